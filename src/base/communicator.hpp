@@ -1,0 +1,61 @@
+/// The ranks of a job and the messages between them.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <vector>
+
+namespace lehmann {
+
+/// A group of MPI ranks. The default is this process alone, which needs no MPI.
+class Communicator {
+ public:
+  Communicator() = default;
+
+  /// Every rank of the job. It starts MPI if a launcher started this process, and shares each node's cores among
+  /// its ranks unless OMP_NUM_THREADS says otherwise.
+  static Communicator world();
+  /// Ends MPI, if `world` started it. Every rank calls it last.
+  static void finalize();
+  /// Ends every rank with this exit status: for a failure that the others cannot know of.
+  [[noreturn]] void abort(int status) const;
+
+  [[nodiscard]] int rank() const { return rank_; }
+  [[nodiscard]] int size() const { return size_; }
+  [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  [[nodiscard]] int rank_on_node() const { return rank_on_node_; }
+  [[nodiscard]] int ranks_on_node() const { return ranks_on_node_; }
+
+  // Every rank takes part in these, and gets the result.
+  void barrier() const;
+  void sum(std::span<double> values) const;
+  void min(std::span<double> values) const;
+  [[nodiscard]] double sum(double value) const;
+  [[nodiscard]] double min(double value) const;
+  [[nodiscard]] double max(double value) const { return -min(-value); }
+
+  /// Blocking messages of any length.
+  void send(int to, std::span<const std::byte> bytes) const;
+  [[nodiscard]] std::vector<std::byte> receive(int from) const;
+
+  /// Non-blocking swaps with other ranks. The memory has to stay in place until `wait` returns.
+  class Swaps {
+   public:
+    Swaps();
+    Swaps(const Swaps&) = delete;
+    Swaps& operator=(const Swaps&) = delete;
+    ~Swaps();
+    void start(int other, std::span<const std::byte> outgoing, std::span<std::byte> incoming);
+    void wait();
+
+   private:
+    struct Requests;
+    std::unique_ptr<Requests> requests_;
+  };
+
+ private:
+  int rank_ = 0, size_ = 1, rank_on_node_ = 0, ranks_on_node_ = 1;
+};
+
+}  // namespace lehmann

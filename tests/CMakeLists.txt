@@ -1,0 +1,16 @@
+# One test program for each folder, linked to that folder's library.
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+foreach(folder base io runtime physics earth mesher wave formats app)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE lehmann_${folder} GTest::gmock GTest::gtest_main)
+  target_include_directories(test_${folder} PRIVATE .)
+  target_compile_definitions(test_${folder} PRIVATE LEHMANN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST)
+endforeach()
