@@ -1,0 +1,1 @@
+lehmann_library(mesher USES lehmann_earth)

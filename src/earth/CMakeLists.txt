@@ -1,0 +1,1 @@
+lehmann_library(earth USES lehmann_base lehmann_io)

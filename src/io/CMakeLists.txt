@@ -1,0 +1,1 @@
+lehmann_library(io USES lehmann_base PRIVATE HDF5::HDF5)

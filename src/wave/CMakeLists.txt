@@ -1,0 +1,1 @@
+lehmann_library(wave USES lehmann_mesher)

@@ -1,0 +1,1 @@
+#include "mesher/mesh_spec.hpp"

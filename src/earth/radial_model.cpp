@@ -1,0 +1,43 @@
+#include "earth/radial_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/units.hpp"
+
+namespace lehmann {
+namespace {
+constexpr int gravity_intervals = 1 << 15;
+}
+
+RadialModel::RadialModel(std::string name, std::vector<Shell> shells)
+    : name_(std::move(name)), shells_(std::move(shells)), gravity_table_(gravity_intervals + 1) {
+  // g = G M(r) / r², with the mass summed piece by piece so that no piece spans a discontinuity.
+  double mass = 0, reached = 0;
+  std::size_t shell = 0;
+  for (int i = 1; i <= gravity_intervals; ++i) {
+    const double r = radius() * i / gravity_intervals;
+    while (reached < r) {
+      if (shells_[shell].top <= reached) ++shell;
+      const double top = std::min(r, shells_[shell].top);
+      mass += shells_[shell].at((reached + top) / 2).density * 4 * pi / 3 * (std::pow(top, 3) - std::pow(reached, 3));
+      reached = top;
+    }
+    gravity_table_[i] = gravitational_constant * mass / (r * r);
+  }
+}
+
+int RadialModel::shell_at(double radius) const {
+  const auto holder = std::find_if(shells_.begin(), shells_.end() - 1, [=](const Shell& s) { return radius <= s.top; });
+  return static_cast<int>(holder - shells_.begin());
+}
+
+Material RadialModel::at(double radius) const { return shells_[shell_at(radius)].at(radius); }
+
+double RadialModel::gravity(double radius) const {
+  const double position = std::clamp(radius / this->radius(), 0.0, 1.0) * gravity_intervals;
+  const int below = std::min(static_cast<int>(position), gravity_intervals - 1);
+  return std::lerp(gravity_table_[below], gravity_table_[below + 1], position - below);
+}
+
+}  // namespace lehmann

@@ -1,0 +1,1 @@
+#include "wave/problem.hpp"
