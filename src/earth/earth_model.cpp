@@ -35,6 +35,8 @@ Symmetry EarthModel::symmetry(double bottom_radius, double top_radius) const {
   return Symmetry::isotropic;
 }
 
+double EarthModel::geocentric_latitude(double geographic) const { return geographic; }
+double EarthModel::geographic_latitude(double geocentric) const { return geocentric; }
 double EarthModel::crust_depth() const { return 0; }
 double EarthModel::elevation(Vec3 /*direction*/, double /*footprint*/) const { return 0; }
 double EarthModel::ocean_depth(Vec3 /*direction*/, double /*footprint*/) const { return 0; }

@@ -54,6 +54,10 @@ class EarthModel {
   /// Where topography, the relief of inner interfaces and ellipticity take a point. It rises with `radius`.
   [[nodiscard]] double deformed_radius(Vec3 direction, double radius, double footprint) const;
 
+  /// tan(geocentric) = (1 - f)² tan(geographic). Without ellipticity the two latitudes are the same.
+  [[nodiscard]] double geocentric_latitude(double geographic) const;
+  [[nodiscard]] double geographic_latitude(double geocentric) const;
+
  private:
   RadialModel reference_;
 };
