@@ -1,1 +1,18 @@
 lehmann_library(earth USES lehmann_base lehmann_io)
+lehmann_embed(lehmann_earth ak135f_table data/ak135f.nd)
+lehmann_embed(lehmann_earth model_1066a_table data/1066a.nd)
+lehmann_embed(lehmann_earth stw105_table data/stw105.card)
+lehmann_embed(lehmann_earth etopo20_grid data/etopo20.i16)
+
+if(LEHMANN_NETCDF)
+  find_path(NETCDF_INCLUDE_DIR netcdf.h)
+  find_library(NETCDF_LIBRARY netcdf)
+endif()
+if(LEHMANN_NETCDF AND NETCDF_INCLUDE_DIR AND NETCDF_LIBRARY)
+  # Public, because the tests write netCDF files of their own.
+  target_compile_definitions(lehmann_earth PUBLIC LEHMANN_HAVE_NETCDF)
+  target_include_directories(lehmann_earth SYSTEM PUBLIC ${NETCDF_INCLUDE_DIR})
+  target_link_libraries(lehmann_earth PUBLIC ${NETCDF_LIBRARY})
+else()
+  message(STATUS "Without netCDF: models and topography in that format will be refused")
+endif()

@@ -6,15 +6,16 @@
 
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "base/vector.hpp"
+#include "earth/crust.hpp"
 #include "earth/material.hpp"
+#include "earth/overlay.hpp"
 #include "earth/radial_model.hpp"
+#include "earth/shape.hpp"
 
 namespace lehmann {
-
-/// The most general stiffness that occurs in a range of radii.
-enum class Symmetry { isotropic, radial, general };
 
 /// The planet along one radius. A thread makes one and moves it about; neither moving nor reading allocates.
 class Column {
@@ -30,14 +31,21 @@ class Column {
   [[nodiscard]] virtual std::span<const double> interfaces() const = 0;
 };
 
+/// What varies laterally. Overlays act in their order: first those beneath the crust, then those that cover it.
+struct Heterogeneity {
+  std::vector<Overlay> overlays;
+  Crust crust;
+};
+
 /// Every const member may be called from many threads.
 class EarthModel {
  public:
-  /// A sphere with nothing but its radial model.
-  explicit EarthModel(RadialModel reference);
+  /// By default a sphere with nothing but its radial model.
+  explicit EarthModel(RadialModel reference, Heterogeneity heterogeneity = {}, Shape shape = {});
 
   /// Under a 3-D crust, its top shell is the mantle, continued up to the surface.
   [[nodiscard]] const RadialModel& reference() const { return reference_; }
+  /// The model has to stay in place while the column lives.
   [[nodiscard]] std::unique_ptr<Column> column() const;
 
   /// Whether the material in a shell of the reference depends on more than the radius.
@@ -59,7 +67,16 @@ class EarthModel {
   [[nodiscard]] double geographic_latitude(double geocentric) const;
 
  private:
+  struct Zone {
+    RadialRange range;
+    Symmetry symmetry = Symmetry::isotropic;
+  };
+  [[nodiscard]] std::vector<Zone> find_zones() const;
+
   RadialModel reference_;
+  Heterogeneity heterogeneity_;
+  Shape shape_;
+  std::vector<Zone> zones_;
 };
 
 }  // namespace lehmann

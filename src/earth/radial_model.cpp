@@ -20,7 +20,8 @@ RadialModel::RadialModel(std::string name, std::vector<Shell> shells)
     while (reached < r) {
       if (shells_[shell].top <= reached) ++shell;
       const double top = std::min(r, shells_[shell].top);
-      mass += shells_[shell].at((reached + top) / 2).density * 4 * pi / 3 * (std::pow(top, 3) - std::pow(reached, 3));
+      mass +=
+          shells_[shell].at((reached + top) / 2).density * 4 * pi / 3 * (top * top * top - reached * reached * reached);
       reached = top;
     }
     gravity_table_[i] = gravitational_constant * mass / (r * r);
@@ -38,6 +39,42 @@ double RadialModel::gravity(double radius) const {
   const double position = std::clamp(radius / this->radius(), 0.0, 1.0) * gravity_intervals;
   const int below = std::min(static_cast<int>(position), gravity_intervals - 1);
   return std::lerp(gravity_table_[below], gravity_table_[below + 1], position - below);
+}
+
+double RadialModel::moho_radius() const {
+  constexpr double least_mantle_speed = 7.4;
+  for (auto shell = shells_.rbegin(); shell != shells_.rend() && !shell->is_fluid(); ++shell) {
+    if (shell->at(shell->top).vph >= least_mantle_speed) return shell->top;
+  }
+  return radius();
+}
+
+double RadialModel::core_radius() const {
+  const auto fluid = std::find_if(shells_.rbegin(), shells_.rend(), std::mem_fn(&Shell::is_fluid));
+  return fluid == shells_.rend() ? 0 : fluid->top;
+}
+
+double RadialModel::inner_core_radius() const {
+  const auto fluid = std::find_if(shells_.begin(), shells_.end(), std::mem_fn(&Shell::is_fluid));
+  return fluid == shells_.end() ? 0 : fluid->bottom;
+}
+
+RadialModel RadialModel::without_crust(Continuation continuation) const {
+  RadialModel model = *this;
+  model.shells_.resize(shell_at(moho_radius()) + 1);
+  Shell& mantle = model.shells_.back();
+  if (continuation == Continuation::constant) {
+    mantle.at = [at = mantle.at, moho = mantle.top](double r) { return at(std::min(r, moho)); };
+  }
+  mantle.top = radius();
+  return model;
+}
+
+RadialModel RadialModel::made_isotropic() const {
+  RadialModel model = *this;
+  model.name_ = "isotropic " + name_;
+  for (Shell& shell : model.shells_) shell.at = [at = shell.at](double r) { return voigt_average(at(r)); };
+  return model;
 }
 
 }  // namespace lehmann

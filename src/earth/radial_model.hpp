@@ -9,6 +9,8 @@
 
 namespace lehmann {
 
+inline constexpr double earth_radius = 6371;  ///< [km]
+
 /// The space between two discontinuities. A jump in Q alone counts as one; a mere kink does not.
 struct Shell {
   double bottom = 0, top = 0;  ///< Radii [km].
@@ -33,6 +35,20 @@ class RadialModel {
   /// The acceleration of gravity [km/s²].
   [[nodiscard]] double gravity(double radius) const;
 
+  /// The radius of the Moho: the top of the outermost shell whose P waves reach 7.4 km/s, else the surface.
+  [[nodiscard]] double moho_radius() const;
+  /// The top of the outermost fluid shell; 0 without one.
+  [[nodiscard]] double core_radius() const;
+  /// The top of the solid shells at the centre, where fluid lies above them; else 0.
+  [[nodiscard]] double inner_core_radius() const;
+
+  /// How the mantle's top values go on upward.
+  enum class Continuation { constant, extrapolated };
+  /// The same planet with mantle in place of its crust, as the ground for a 3-D crust. Gravity stays as it was.
+  [[nodiscard]] RadialModel without_crust(Continuation continuation) const;
+  /// The same planet with the Voigt average in place of any anisotropy.
+  [[nodiscard]] RadialModel made_isotropic() const;
+
  private:
   std::string name_;
   std::vector<Shell> shells_;
@@ -45,5 +61,14 @@ struct PremOptions {
   bool one_crust = false;   ///< The upper crust's values down to the Moho.
 };
 RadialModel prem(PremOptions options = {});
+
+/// iasp91 (Kennett & Engdahl 1991), with density and Q after PREM.
+RadialModel iasp91(bool one_crust = false);
+/// ak135-f (Kennett, Engdahl & Buland 1995; Montagner & Kennett 1996), with continental crust for its ocean and mud.
+RadialModel ak135f();
+/// 1066a (Gilbert & Dziewonski 1975).
+RadialModel model_1066a();
+/// STW105 (Kustowski, Ekström & Dziewonski 2008), its ocean replaced by upper crust.
+RadialModel stw105();
 
 }  // namespace lehmann
