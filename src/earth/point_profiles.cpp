@@ -56,18 +56,22 @@ ProfileGrid read_profile_grid(const std::filesystem::path& path) {
     axis.erase(std::unique(axis.begin(), axis.end()), axis.end());
     nodes *= static_cast<double>(axis.size());
   }
-  if (rows.empty() || nodes != static_cast<double>(rows.size())) {
+  // The deepest level may be cut short, as it is in SPECFEM3D_GLOBE's example.
+  const double nodes_a_level = nodes / static_cast<double>(grid.axes[2].size());
+  if (rows.empty() || static_cast<double>(rows.size()) <= std::max(nodes - nodes_a_level, nodes / 2)) {
     text.fail(fmt::format("{} rows do not fill a grid of {} longitudes, {} latitudes and {} depths", rows.size(),
                           grid.axes[0].size(), grid.axes[1].size(), grid.axes[2].size()),
               "one row for each node");
   }
-  grid.changes.assign(rows.size(), NAN);
+  grid.changes.assign(static_cast<std::size_t>(nodes), NAN);
   for (const Row& row : rows) {
     float& change = grid.changes[grid.node_of(row.point).value()];
     if (!std::isnan(change))
       throw InputError({path.string(), row.line}, "this node is given twice", "one row for each node");
     change = static_cast<float>(row.change);
   }
+  std::replace_if(
+      grid.changes.begin(), grid.changes.end(), [](float change) { return std::isnan(change); }, 0);
   return grid;
 }
 

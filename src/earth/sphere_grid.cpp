@@ -58,7 +58,7 @@ SphereGrid HarmonicSums::tabulate() const {
       }
     }
   };
-  return {2 * pi / (8 * std::max(most_degree_, 12)), channels_, fill};
+  return {2 * pi / (8 * std::max(most_degree_, 36)), channels_, fill};
 }
 
 }  // namespace lehmann

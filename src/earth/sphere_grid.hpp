@@ -79,7 +79,7 @@ class HarmonicSums {
   double& coefficient(int term, int channel) {
     return coefficients_[static_cast<std::size_t>(term) * channels_ + channel];
   }
-  /// With eight nodes to the shortest wave, which is then good to 1 %.
+  /// With at least eight nodes to the shortest wave, which is then good to 1 %.
   [[nodiscard]] SphereGrid tabulate() const;
 
  private:
