@@ -34,7 +34,7 @@ struct GridSource {
   const NetcdfVariable* variable = nullptr;
   Quantity quantity;
   bool relative = false;
-  double scale = 1;
+  std::optional<double> scale;  ///< Nothing if the units are unknown.
 };
 
 std::optional<Quantity> quantity_named(std::string_view name) {
@@ -60,7 +60,7 @@ std::optional<double> size_of_unit(const Quantity& quantity, const std::string& 
   return std::nullopt;
 }
 
-std::optional<GridSource> understand(const NetcdfGrid& grid, const NetcdfVariable& variable) {
+std::optional<GridSource> understand(const NetcdfVariable& variable) {
   const std::string units = variable.text("units");
   std::optional<Quantity> quantity = quantity_named(variable.name);
   const bool named_as_change = !quantity && variable.name.starts_with('d');
@@ -69,22 +69,18 @@ std::optional<GridSource> understand(const NetcdfGrid& grid, const NetcdfVariabl
   if (!quantity) return std::nullopt;
 
   const bool in_per_cent = units.starts_with('%') || units.starts_with("percent") || units.starts_with("per cent");
-  if (in_per_cent || (named_as_change && (units == "1" || units == "fraction"))) {
-    return GridSource{&variable, {quantity->name, -0.5, 0.5, "as a fraction"}, true, in_per_cent ? 0.01 : 1};
-  }
-  const auto scale = named_as_change ? std::nullopt : size_of_unit(*quantity, units);
-  if (!scale) {
-    grid.fail(fmt::format("{} has the units \"{}\"", variable.name, units),
-              "km/s, m/s, g/cm3 or kg/m3; for perturbations %, or 1 for fractions");
-  }
-  return GridSource{&variable, *quantity, false, *scale};
+  if (!in_per_cent && !named_as_change) return GridSource{&variable, *quantity, false, size_of_unit(*quantity, units)};
+  GridSource change{&variable, {quantity->name, -0.5, 0.5, "as a fraction"}, true};
+  if (in_per_cent) change.scale = 0.01;
+  if (units == "1" || units == "fraction") change.scale = 1;
+  return change;
 }
 
 /// A file with both absolute speeds and perturbations says the same twice; the speeds are taken.
 std::vector<GridSource> choose_sources(const NetcdfGrid& grid, bool with_q) {
   std::vector<GridSource> sources;
   for (const NetcdfVariable& variable : grid.variables()) {
-    const auto source = understand(grid, variable);
+    const auto source = understand(variable);
     if (source && (with_q || source->quantity.name != "qmu")) sources.push_back(*source);
   }
   const bool absolute = std::any_of(sources.begin(), sources.end(),
@@ -144,10 +140,15 @@ NamedValues read_values(const NetcdfGrid& grid, const std::vector<GridSource>& s
                         std::vector<std::string>& notes) {
   NamedValues fields;
   for (const GridSource& source : sources) {
+    if (!source.scale) {
+      grid.fail(fmt::format("{} has the units \"{}\"", source.variable->name, source.variable->text("units")),
+                source.relative ? "%, or 1 for fractions" : "km/s or m/s; g/cm3 or kg/m3; % for perturbations");
+    }
+    const auto scale = static_cast<float>(*source.scale);
     const auto [entry, is_new] = fields.emplace(source.quantity.name, grid.read(*source.variable));
     if (!is_new)
       grid.fail(fmt::format("{} is a second variable for {}", source.variable->name, source.quantity.name), "one");
-    for (float& value : entry->second) value *= static_cast<float>(source.scale);
+    for (float& value : entry->second) value *= scale;
   }
   if (const std::size_t fluid = sources.front().relative ? 0 : remove_fluid(fields); fluid > 0) {
     notes.push_back(fmt::format("{} nodes of water or air count as gaps", fluid));
@@ -187,7 +188,9 @@ void settle_speeds(NamedValues& fields, std::string_view isotropic, std::string_
 void split_by_xi(NamedValues& fields, bool relative) {
   const auto xi = fields.extract("xi");
   if (!xi || !fields.contains("vs")) return;
-  std::vector<float>&vsv = fields["vsv"] = std::move(fields.extract("vs").mapped()), &vsh = fields["vsh"] = vsv;
+  std::vector<float>& vsv = fields["vsv"];
+  std::vector<float>& vsh = fields["vsh"];
+  vsv = vsh = std::move(fields.extract("vs").mapped());
   for (std::size_t node = 0; node < vsv.size(); ++node) {
     const float x = xi.mapped()[node], vs = vsv[node];
     vsv[node] = relative ? vs - x / 6 : vs * std::sqrt(3 / (2 + x));

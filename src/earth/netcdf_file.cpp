@@ -72,6 +72,8 @@ void NetcdfFile::check(int status) const {
   if (status != NC_NOERR) fail(std::string("cannot be read as netCDF: ") + nc_strerror(status));
 }
 
+std::string NetcdfFile::text(const char* attribute) const { return text_attribute(id_, NC_GLOBAL, attribute); }
+
 std::vector<NetcdfVariable> NetcdfFile::variables() const {
   int count = 0;
   check(nc_inq_nvars(id_, &count));
@@ -120,6 +122,7 @@ NetcdfFile::NetcdfFile(const std::filesystem::path& path) : path_(path.string())
        "other formats, or install netCDF (libnetcdf-dev) and build again with -DLEHMANN_NETCDF=ON");
 }
 NetcdfFile::~NetcdfFile() = default;
+std::string NetcdfFile::text(const char* /*attribute*/) const { return {}; }
 std::vector<NetcdfVariable> NetcdfFile::variables() const { return {}; }
 std::vector<double> NetcdfFile::read(const NetcdfVariable& /*variable*/) const { return {}; }
 

@@ -34,6 +34,8 @@ class NetcdfFile {
   NetcdfFile& operator=(const NetcdfFile&) = delete;
   ~NetcdfFile();
 
+  /// An attribute of the whole file, in lower case; empty if it is absent.
+  [[nodiscard]] std::string text(const char* attribute) const;
   /// Those that hold numbers.
   [[nodiscard]] std::vector<NetcdfVariable> variables() const;
   /// All values, with `scale_factor` and `add_offset` applied and NaN for missing ones. The caller checks the size.

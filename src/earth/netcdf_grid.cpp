@@ -100,11 +100,16 @@ GridAxis NetcdfGrid::sorted_axis(const NetcdfVariable& variable, std::vector<dou
 
 GridAxis NetcdfGrid::read_depths() {
   const NetcdfVariable& variable = find_coordinate(*this, {"depth", "dep", "z"});
-  const auto unit = length_unit(variable.text("units"));
-  if (!unit) fail(fmt::format("{} has the units \"{}\"", variable.name, variable.text("units")), "m or km");
+  // EMC files also state these for the whole file, and some only there.
+  const auto stated = [&](const std::string& attribute) {
+    const std::string own = variable.text(attribute);
+    return own.empty() ? file_.text(("geospatial_vertical_" + attribute).c_str()) : own;
+  };
+  const auto unit = length_unit(stated("units"));
+  if (!unit) fail(fmt::format("{} has the units \"{}\"", variable.name, stated("units")), "m or km");
   const std::string description = variable.text("long_name");
   depths_follow_terrain_ = has_part(description, "depth") && has_part(description, "surface");
-  const double scale = variable.text("positive") == "up" ? -*unit : *unit;
+  const double scale = stated("positive") == "up" ? -*unit : *unit;
   return sorted_axis(variable, read_coordinate(file_, variable, scale, 1e4), stored_depths_);
 }
 

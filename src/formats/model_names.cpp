@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/units.hpp"
 #include "earth/grid_model.hpp"
 #include "earth/mantle_models.hpp"
 #include "earth/netcdf_file.hpp"
@@ -345,6 +346,8 @@ void add_shape(Assembly& a, double own_ocean_depth) {
                        "up to 0.1, or ELLIPTICITY = .false.");
     }
     a.shape.flattening = a.is_earth() ? earth_flattening : surface;
+    a.notes.push_back(fmt::format("Ellipticity: 1/{:.1f} at the surface, for a day of {:.4g} hours", 1 / surface,
+                                  2 * pi / request.rotation_rate / 3600));
   }
   if (request.topography) add_topography(a, a.shape.uniform_water > 0);
 }
