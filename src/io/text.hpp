@@ -30,4 +30,14 @@ std::vector<std::string_view> split_words(std::string_view text);
 /// A whole word as a finite number, as C or Fortran writes it: 2.5, +1., 2.5d0.
 std::optional<double> parse_number(std::string_view word);
 
+/// A text without the single or double quotes around it, if it has them.
+std::string_view unquoted(std::string_view text);
+/// A user's text for a message: in quotes, cut short if it is long, with anything but printable ASCII as \xNN.
+std::string in_quotes(std::string_view text);
+/// A user's text as part of a file's name: anything but letters, digits and the `kept` characters becomes %NN.
+std::string percent_encoded(std::string_view text, std::string_view kept);
+
+/// How many characters have to be added, dropped, changed or swapped with a neighbour to turn one word into another.
+std::size_t edit_distance(std::string_view from, std::string_view to);
+
 }  // namespace lehmann

@@ -1,0 +1,137 @@
+#include "formats/logs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cmath>
+#include <fstream>
+#include <system_error>
+#include <utility>
+
+#include "io/output_file.hpp"
+#include "io/text.hpp"
+
+namespace lehmann {
+namespace {
+
+std::string list_directed(std::string_view lines) {
+  std::string text;
+  for (const Line& line : split_lines(lines)) text += line.text.empty() ? "\n" : fmt::format(" {}\n", line.text);
+  return text;
+}
+
+std::string filled_paragraph(const std::vector<std::string>& words) {
+  constexpr std::size_t width = 100;
+  std::string text, line;
+  for (const std::string& word : words) {
+    if (line.size() + word.size() > width) text += std::exchange(line, {}) + '\n';
+    line += "  " + word;
+  }
+  return text + line;
+}
+
+}  // namespace
+
+RunLog::RunLog(const RunDirectory& run, std::string_view file, int ranks)
+    : run_(run), path_(run.output_folder() / file) {
+  create_directories(run.output_folder());
+  write_file(path_,
+             list_directed(fmt::format("Lehmann {} on {} rank{}\n\n", LEHMANN_VERSION, ranks, ranks == 1 ? "" : "s")));
+  for (const std::string& line : run.warnings) note(line);
+  for (const std::string& line : run.notes) note(line);
+  if (const std::vector<std::string> keys = run.parameters.keys_without_effect(); !keys.empty()) {
+    note("These keys have no effect on this run:\n" + filled_paragraph(keys));
+  }
+  note("\n");
+}
+
+void RunLog::note(std::string_view lines) const {
+  std::ofstream file(path_, std::ios::app);
+  if (!(file << list_directed(lines) << std::flush)) {
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
+  }
+}
+
+MesherLog::MesherLog(const RunDirectory& run, int ranks) : RunLog(run, "output_mesher.txt", ranks) {
+  note(fmt::format("model: {}\nnumber of chunks: {}\nNEX_XI = {}\nNEX_ETA = {}\n", run.parameters.text("MODEL"),
+                   run.mesh.chunks, run.mesh.nex_xi, run.mesh.nex_eta));
+  note(fmt::format("Minimum period = {:.6g} (s)\nthe time step of the solver will be DT = {:.12g} (s)\n\n",
+                   run.physics.shortest_period, run.peer_grid.interval));
+  note("creating mesh 1 out of 1");  // workflows measure the mesher's progress by such lines
+}
+
+void MesherLog::finish(std::int64_t elements, double seconds) const {
+  note(fmt::format(
+      "total number of elements in all slices: {}\n\nElapsed time for mesh generation in seconds = {:.3f}\n\n"
+      "End of mesh generation\n",
+      elements, seconds));
+}
+
+SolverLog::SolverLog(const RunDirectory& run, int ranks) : RunLog(run, "output_solver.txt", ranks) {
+  const TimeGrid& grid = run.peer_grid;
+  note(
+      fmt::format("number of sources: {}\nnumber of stations listed: {}\n\n", run.sources.size(), run.stations.size()));
+  note(
+      fmt::format("time step: {:.12g} s\nnumber of time steps: {}\ntotal simulated time: {:.6g} minutes\n"
+                  "start time          : {:.12g} seconds\n\n",
+                  grid.interval, grid.samples, grid.end() / 60, grid.start));
+}
+
+void SolverLog::start_loop(const Setup& setup) const {
+  note(
+      fmt::format("maximum error in location of the sources: {:.6g} km\n"
+                  "maximum error in location of all the receivers: {:.6g} km\n\n",
+                  setup.source_error, setup.receiver_error));
+  note(
+      fmt::format("This log counts the steps above. The solver covers them in {} steps of {:.6g} s.\n\n"
+                  "Starting time iteration loop...\n\n",
+                  setup.steps, setup.time_step));
+  write_file(run().output_folder() / "starttimeloop.txt", list_directed("Starting time iteration loop..."));
+}
+
+int SolverLog::due_step(double time) const {
+  constexpr int first_report = 5;
+  const TimeGrid& grid = run().peer_grid;
+  const double reached = std::floor((time - grid.start) / grid.interval + 1e-6) + 1;
+  if (reached >= grid.samples) return grid.samples;
+  const int step = static_cast<int>(std::max(reached, 0.0));
+  return std::max(step - step % run().parameters.integer("NTSTEP_BETWEEN_OUTPUT_INFO"),
+                  step >= first_report ? first_report : 0);
+}
+
+void SolverLog::report(double time, double displacement, double seconds) {
+  if (!is_due(time)) return;
+  const TimeGrid& grid = run().peer_grid;
+  const int step = reported_step_ = due_step(time);
+  const std::string block =
+      fmt::format(R"(Time step # {0}
+Time: {1:.6g} minutes
+Max norm displacement vector U in solid in all slices for forward prop. (m) = {2:.7E}
+Elapsed time in seconds = {3:.3f}
+Mean elapsed time per time step in seconds = {4:.7E}
+Time steps done = {0} out of {5}
+Estimated remaining time in seconds = {6:.3f}
+We have done {7:.2f} % of that
+
+)",
+                  step, grid.time(step - 1) / 60, displacement, seconds, seconds / step, grid.samples,
+                  seconds / step * (grid.samples - step), 100.0 * step / grid.samples);
+  note(block);
+  write_file(run().output_folder() / fmt::format("timestamp_forward{:06}", step), list_directed(block));
+}
+
+void SolverLog::finish(double seconds) const {
+  note(fmt::format("Total elapsed time in seconds = {:.3f}\n\nEnd of the simulation\n", seconds));
+}
+
+void write_error_message(const std::filesystem::path& run_directory, int rank, std::string_view message) noexcept {
+  try {
+    write_file(run_directory / "OUTPUT_FILES" / fmt::format("error_message{:06}.txt", rank),
+               list_directed(fmt::format("{}\nError detected on rank {}", message, rank)));
+  } catch (const std::exception&) {
+    return;  // the disk may well be the failure, which the caller reports on the terminal too
+  }
+}
+
+}  // namespace lehmann

@@ -1,0 +1,43 @@
+/// A SPECFEM3D_GLOBE run directory, read, checked and put into the solver's terms.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "formats/event.hpp"
+#include "formats/model_names.hpp"
+#include "formats/parameters.hpp"
+#include "formats/stations.hpp"
+#include "mesher/mesh_spec.hpp"
+#include "wave/problem.hpp"
+
+namespace lehmann {
+
+struct RunDirectory {
+  // As in the files.
+  std::filesystem::path path;
+  Parameters parameters;
+  Event event;
+  std::vector<Station> stations;
+
+  // What to simulate.
+  NamedModel model;
+  MeshSpec mesh;
+  Physics physics;
+  std::vector<Source> sources;      ///< One for each of the event's.
+  std::vector<Receiver> receivers;  ///< One for each station. The axes are north, east and up: the writer rotates.
+
+  TimeGrid peer_grid;    ///< SPECFEM3D_GLOBE's steps, in which the Par_file counts frames and reports.
+  TimeGrid output_grid;  ///< The seismograms' samples: every NTSTEP_BETWEEN_OUTPUT_SAMPLE-th of those.
+
+  // For the log. The notes include the model's.
+  std::vector<std::string> warnings, notes;
+
+  [[nodiscard]] std::filesystem::path output_folder() const { return path / "OUTPUT_FILES"; }
+};
+
+/// Writes nothing. `overrides` have the form KEY=VALUE. Throws one InputError with every error of every file.
+RunDirectory read_run_directory(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
+
+}  // namespace lehmann
