@@ -86,8 +86,8 @@ MeshSpec mesh_spec(const Parameters& parameters, const NamedModel& model, Diagno
     mesh.nex_eta =
         mesh.width_eta == mesh.width_xi ? mesh.nex_xi : nex_for_period(parameters, mesh.width_eta, radius, diagnostics);
   } else {
-    mesh.nex_xi = parameters.integer(parameters.is_given("NEX_XI") ? "NEX_XI" : "NEX_ETA");
-    mesh.nex_eta = parameters.integer(parameters.is_given("NEX_ETA") ? "NEX_ETA" : "NEX_XI");
+    mesh.nex_xi = parameters.integer("NEX_XI");
+    mesh.nex_eta = parameters.integer("NEX_ETA");
   }
   // With three chunks, one's xi runs along another's eta.
   if (mesh.chunks > 2) mesh.nex_xi = mesh.nex_eta = std::max(mesh.nex_xi, mesh.nex_eta);

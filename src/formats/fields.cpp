@@ -6,6 +6,16 @@
 
 namespace lehmann {
 
+std::string read_text_file(const std::string& file, std::size_t most_bytes) {
+  std::string text = read_file(file, most_bytes);
+  if (text.find('\0') != std::string::npos) {
+    throw InputError({file}, "has zero bytes in it: is it binary, or UTF-16?", "text in ASCII or UTF-8");
+  }
+  constexpr std::string_view no_break_space = "\xC2\xA0";
+  for (std::size_t at = 0; (at = text.find(no_break_space, at)) != std::string::npos;) text.replace(at, 2, "  ");
+  return text;
+}
+
 std::vector<Line> content_lines(std::string_view text) {
   std::vector<Line> lines = split_lines(text);
   for (Line& line : lines) line.text = trimmed(line.text);

@@ -3,6 +3,7 @@
 
 #include <limits>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,6 +11,10 @@
 #include "io/text.hpp"
 
 namespace lehmann {
+
+/// A whole text file, with plain blanks for the no-break spaces that come with text copied from a web page. Throws
+/// InputError if it cannot be read, is longer than `most_bytes`, or is not text.
+std::string read_text_file(const std::string& file, std::size_t most_bytes);
 
 /// The lines that are neither blank nor a comment that starts with # or !, trimmed.
 std::vector<Line> content_lines(std::string_view text);

@@ -59,6 +59,12 @@ Key number_key(std::string_view name, Setting value, std::pair<double, double> r
   return {name, std::move(value), help, range.first, range.second, condition};
 }
 
+Key nex_key(std::string_view name, std::string_view twin, std::string_view help) {
+  Key key = number_key(name, 32, {16, 2048}, help, counts::without_period);
+  key.twin = twin;
+  return key;
+}
+
 Key refused_key(std::string_view name, Setting only_value, std::string_view feature, Condition condition = {}) {
   return {.name = name, .default_value = std::move(only_value), .condition = condition, .missing_feature = feature};
 }
@@ -74,11 +80,12 @@ std::vector<Key> idle_keys(std::initializer_list<std::string_view> names) {
 std::vector<Key> mesh_keys() {
   using namespace counts;
   return {
-    number_key("NEX_XI", 32, {16, 2048},
-               "The accuracy: at least that of SPECFEM3D_GLOBE with so many elements along a chunk. The shortest "
-               "period is 17.4 s × (256 / NEX) × (width / 90°). It also places the absorption band.", without_period),
-    number_key("NEX_ETA", 32, {16, 2048},
-               "The same along the other side. If only one of the two is given, it holds for both.", without_period),
+    nex_key("NEX_XI", "NEX_ETA",
+            "The accuracy: at least that of SPECFEM3D_GLOBE with so many elements along a chunk. The shortest period "
+            "is 17.4 s × (256 / NEX) × (width / 90°). It also places the absorption band."),
+    nex_key("NEX_ETA", "NEX_XI",
+            "The same along the other side. If only one is given, it holds for both. Three or six chunks take the "
+            "larger."),
     number_key("SHORTEST_PERIOD", 0.0, {0, 10000},
                "Lehmann's own. If positive, the least NEX that resolves this period, in s, is used."),
     number_key("NCHUNKS", 6, {1, 6}, "6 for the globe; 1, 2 or 3 for a region."),
@@ -93,7 +100,7 @@ std::vector<Key> mesh_keys() {
                "Turns the chunks anticlockwise about that centre, in degrees.", in_a_region),
     flag_key("REGIONAL_MESH_CUTOFF", false, "End the mesh in the mantle.", in_a_region),
     number_key("REGIONAL_MESH_CUTOFF_DEPTH", 400.0, {24, 2800},
-               "In km. Down to 771 km it moves to the next of the levels listed in files.md.", with_cutoff),
+               "In km. Down to 771 km it moves to the next level: see [files.md](files.md#chunks).", with_cutoff),
     flag_key("ABSORBING_CONDITIONS", true, "The cut faces absorb waves; otherwise they reflect.", in_a_region),
     flag_key("ABSORB_USING_GLOBAL_SPONGE", false, "Q falls to 30 within 15° outside a circle. Needs `ATTENUATION`."),
     number_key("SPONGE_LATITUDE_IN_DEGREES", 0.0, {-90, 90}, "The circle's centre.", with_sponge),
@@ -105,7 +112,7 @@ std::vector<Key> mesh_keys() {
 std::vector<Key> model_keys() {
   using namespace counts;
   return {
-    text_key("MODEL", "1D_transversely_isotropic_prem", "The Earth model, by SPECFEM3D_GLOBE's name."),
+    text_key("MODEL", "1D_transversely_isotropic_prem", "The Earth model, by SPECFEM3D_GLOBE's name: see [models.md](models.md)."),
     text_key("MODEL_FILE", "",
              "Lehmann's own. A radial model as a Mineos card or TauP .nd file, or an IRIS EMC netCDF file."),
     flag_key("USE_FULL_TISO_MANTLE", false, "Keep a model's radial anisotropy at all depths of the mantle."),
@@ -114,7 +121,8 @@ std::vector<Key> model_keys() {
     flag_key("GRAVITY", true, "Gravity, in the Cowling approximation."),
     flag_key("ROTATION", false, "The Coriolis force."),
     flag_key("ELLIPTICITY", false, "The hydrostatic figure. Latitudes are then geographic."),
-    number_key("LENGTH_OF_DAY_IN_SECONDS", 86400.0, {1000, unbounded}, "Lehmann's own. One turn of the planet.", with_spin),
+    number_key("LENGTH_OF_DAY_IN_SECONDS", 86400.0, {1000, unbounded},
+               "Lehmann's own. One turn of the planet.", with_spin),
     flag_key("TOPOGRAPHY", false, "Relief of the surface and the sea floor."),
     text_key("TOPOGRAPHY_FILE", "", "Lehmann's own. A netCDF grid of elevations.", with_relief),
     flag_key("OCEANS", false, "The water's mass loads the sea floor. Without `TOPOGRAPHY` it is 3 km deep everywhere."),

@@ -30,6 +30,7 @@ struct Key {
   Condition condition;
   /// If not empty, any value but the default asks for this feature, which Lehmann lacks, and is refused.
   std::string_view missing_feature;
+  std::string_view twin;  ///< If not empty, a key whose value, when given, comes before the default.
 
   /// The values that it takes, in words.
   [[nodiscard]] std::string allowed() const;

@@ -66,6 +66,7 @@ Parameters::Parameters(std::string_view text, std::string file, const std::vecto
   for (const Line& line : content_lines(text)) {
     read_statement(line.text.substr(0, line.text.find('#')), {file_, line.number}, diagnostics);
   }
+  if (given_.empty()) diagnostics.warning({file_}, "sets no key, so all have their defaults");
   refuse_bad_values(diagnostics);
 }
 
@@ -127,7 +128,8 @@ void Parameters::refuse_bad_values(Diagnostics& diagnostics) {
 
 const Setting& Parameters::value(std::string_view name) const {
   const Key& key = known_key(name);
-  const auto found = given_.find(&key);
+  auto found = given_.find(&key);
+  if (found == given_.end() && !key.twin.empty()) found = given_.find(&known_key(key.twin));
   return found == given_.end() ? key.default_value : found->second.value;
 }
 

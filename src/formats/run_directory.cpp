@@ -6,10 +6,10 @@
 #include <cmath>
 
 #include "formats/chunks.hpp"
+#include "formats/fields.hpp"
 #include "formats/geography.hpp"
 #include "formats/sources.hpp"
 #include "formats/time_grid.hpp"
-#include "io/text.hpp"
 
 namespace lehmann {
 namespace {
@@ -30,7 +30,7 @@ template <class Result>
 Result parse_file(Result (*parse)(std::string_view, const std::string&, Diagnostics&), const std::string& file,
                   Diagnostics& diagnostics) {
   try {
-    return parse(read_file(file, longest_list), file, diagnostics);
+    return parse(read_text_file(file, longest_list), file, diagnostics);
   } catch (const InputError& error) {
     diagnostics.error(error);
     return {};
@@ -170,7 +170,7 @@ std::vector<std::string> notes_for_log(const RunDirectory& run, const PulseRules
 RunDirectory read_run_directory(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
   Diagnostics diagnostics;
   const std::string par_file = file_in(path, "DATA/Par_file"), station_file = file_in(path, "DATA/STATIONS");
-  const Parameters parameters(read_file(par_file, longest_par_file), par_file, overrides, diagnostics);
+  const Parameters parameters(read_text_file(par_file, longest_par_file), par_file, overrides, diagnostics);
   check_chunks(parameters, diagnostics);
   check_switches(parameters, diagnostics);
 

@@ -68,11 +68,17 @@ std::vector<Station> parse_stations(std::string_view text, const std::string& fi
     return {};
   }
   std::vector<Station> stations;
+  int long_lines = 0;
   for (const Line& line : lines) {
     const Place place{file, line.number};
     const std::vector<std::string_view> columns = split_columns(line.text, station_columns);
     if (columns.size() >= station_columns) {
       stations.push_back(parse_station(columns, place, diagnostics));
+      // A remark may follow, but one more number suggests that the columns are not the ones that we take them for.
+      if (columns.size() > station_columns && parse_number(columns[station_columns]) && ++long_lines == 1) {
+        diagnostics.warning(place, fmt::format("{} has a seventh column, which is ignored: the latitude is taken as {}",
+                                               in_quotes(line.text), stations.back().latitude));
+      }
     } else if (&line == &lines.front() && parse_number(line.text) == static_cast<double>(lines.size() - 1)) {
       continue;  // old files start with the number of stations
     } else {

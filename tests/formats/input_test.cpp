@@ -118,6 +118,17 @@ TEST(RunDirectory, ListsTheErrorsOfAllFilesAtOnce) {
             HasSubstr("missing: error: cannot be read")));
 }
 
+TEST(RunDirectory, NoOddFileFallsBackOnDefaultsInSilence) {
+  const ExampleRun example;
+  example.set_file("Par_file", "NEX_ETA\xC2\xA0\xC2\xA0=\xC2\xA0 48");
+  EXPECT_EQ(example.load().mesh.nex_xi, 48);
+  example.set_file("Par_file", std::string_view("\xFF\xFET\0A\0U\0", 8));
+  EXPECT_THAT(example.errors(), HasSubstr("UTF-16"));
+  example.set_file("Par_file", "");
+  example.set_file("STATIONS", "ANMO IU 00 34.95 -106.46 1820 0");
+  EXPECT_THAT(example.load().warnings, ElementsAre(HasSubstr("sets no key"), HasSubstr("seventh column")));
+}
+
 TEST(RunDirectory, DamagedFilesAreReadOrRefusedButNeverCrash) {
   const ExampleRun example;
   std::mt19937 random(7);
