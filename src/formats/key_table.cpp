@@ -112,7 +112,8 @@ std::vector<Key> mesh_keys() {
 std::vector<Key> model_keys() {
   using namespace counts;
   return {
-    text_key("MODEL", "1D_transversely_isotropic_prem", "The Earth model, by SPECFEM3D_GLOBE's name: see [models.md](models.md)."),
+    text_key("MODEL", "1D_transversely_isotropic_prem",
+             "The Earth model, by SPECFEM3D_GLOBE's name: see [models.md](models.md)."),
     text_key("MODEL_FILE", "",
              "Lehmann's own. A radial model as a Mineos card or TauP .nd file, or an IRIS EMC netCDF file."),
     flag_key("USE_FULL_TISO_MANTLE", false, "Keep a model's radial anisotropy at all depths of the mantle."),

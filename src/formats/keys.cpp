@@ -27,7 +27,7 @@ constexpr std::string_view manual_introduction = R"(# Par_file keys
 `DATA/Par_file` has one `KEY = value` a line, in any order and any case. `#` starts a comment. Every key is optional.
 `--set KEY=VALUE` on the command line overrides the file.
 
-- Numbers are written as in C or Fortran: `20`, `2.5`, `2.5d0`. Logical values are `.true.` and `.false.`, or `T` and `F`.
+- Numbers are as in C or Fortran: `20`, `2.5`, `2.5d0`. Logical values are `.true.` and `.false.`, or `T` and `F`.
 - If a key is given twice, the first one counts, with a warning.
 - An unknown key that resembles a known one is an error. Any other unknown key draws a warning.
 - A value that asks for a feature that Lehmann lacks is an error. The log lists the keys that had no effect.
