@@ -1,1 +1,1 @@
-lehmann_library(mesher USES lehmann_earth)
+lehmann_library(mesher USES lehmann_earth lehmann_runtime)

@@ -123,7 +123,7 @@ void harden_thin_sediments(CrustProfile& cell) {
 
 Crust smoothed_crust(int rows, std::vector<CrustProfile> cells) {
   for (CrustProfile& cell : cells) harden_thin_sediments(cell);
-  return {[map = std::make_shared<const CrustMap>(rows, std::move(cells))](const Site& site) {
+  return {[map = std::make_shared<const CrustMap>(rows, std::move(cells))](const MapPoint& site) {
     return map->cap_mean(site.geographic_latitude(), site.longitude);
   }};
 }
@@ -138,7 +138,7 @@ Crust uniform_crust(const RadialModel& model) {
              static_cast<float>(m.vsv)};
     ++shell;
   }
-  return {[layers](const Site&) { return layers; }, model.at(model.radius()).q_mu};
+  return {[layers](const MapPoint&) { return layers; }, model.at(model.radius()).q_mu};
 }
 
 }  // namespace lehmann

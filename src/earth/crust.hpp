@@ -23,7 +23,7 @@ inline constexpr int sediment_layers = 3;
 inline constexpr double deepest_crust = 80;
 
 struct Crust {
-  std::function<CrustProfile(const Site&)> profile;  ///< Empty where there is no 3-D crust.
+  std::function<CrustProfile(const MapPoint&)> profile;  ///< Empty where there is no 3-D crust.
   double q_mu = 0;                                   ///< 0 keeps the Q of what it replaces.
 };
 

@@ -75,8 +75,8 @@ class LayeredColumn final : public Column {
     return std::min(std::max(radius, holder.bottom + boundary_margin), holder.top - boundary_margin);
   }
 
-  [[nodiscard]] const Site& site() const {
-    if (!site_) site_ = Site::toward(direction_, flattening_);
+  [[nodiscard]] const MapPoint& site() const {
+    if (!site_) site_ = MapPoint::toward(direction_, flattening_);
     return *site_;
   }
 
@@ -110,7 +110,7 @@ class LayeredColumn final : public Column {
   double flattening_;
   std::vector<bool> is_fluid_;
   Vec3 direction_{0, 0, 1};
-  mutable std::optional<Site> site_;
+  mutable std::optional<MapPoint> site_;
   mutable std::optional<CrustProfile> crust_;
   mutable std::vector<double> interfaces_;
   mutable bool has_interfaces_ = false;
@@ -131,7 +131,7 @@ Symmetry symmetry_after(const Overlay& overlay, Symmetry before) {
   return overlay.anisotropy == Overlay::Anisotropy::radial ? Symmetry::radial : Symmetry::isotropic;
 }
 
-double inner_rise(const InnerRelief& relief, const Site& site, double radius) {
+double inner_rise(const InnerRelief& relief, const MapPoint& site, double radius) {
   const auto [lower, upper] = relief.rise(site);
   const std::array rises{0.0, lower, upper, 0.0};
   const auto& radii = relief.radii;
@@ -141,8 +141,8 @@ double inner_rise(const InnerRelief& relief, const Site& site, double radius) {
 
 }  // namespace
 
-EarthModel::EarthModel(RadialModel reference, Heterogeneity heterogeneity, Shape shape)
-    : reference_(std::move(reference)), heterogeneity_(std::move(heterogeneity)), shape_(std::move(shape)) {
+EarthModel::EarthModel(RadialModel reference, Heterogeneity heterogeneity, Figure figure)
+    : reference_(std::move(reference)), heterogeneity_(std::move(heterogeneity)), figure_(std::move(figure)) {
   std::stable_partition(heterogeneity_.overlays.begin(), heterogeneity_.overlays.end(),
                         [](const Overlay& overlay) { return !overlay.covers_crust; });
   zones_ = find_zones();
@@ -172,7 +172,7 @@ std::vector<EarthModel::Zone> EarthModel::find_zones() const {
 }
 
 std::unique_ptr<Column> EarthModel::column() const {
-  return std::make_unique<LayeredColumn>(reference_, heterogeneity_, shape_.flattening);
+  return std::make_unique<LayeredColumn>(reference_, heterogeneity_, figure_.flattening);
 }
 
 bool EarthModel::varies_laterally(int shell) const {
@@ -196,35 +196,35 @@ Symmetry EarthModel::symmetry(double bottom_radius, double top_radius) const {
 double EarthModel::crust_depth() const { return heterogeneity_.crust.profile ? deepest_crust : 0; }
 
 double EarthModel::elevation(Vec3 direction, double footprint) const {
-  return shape_.topography ? shape_.topography->mean(Site::toward(direction, shape_.flattening), footprint) : 0;
+  return figure_.topography ? figure_.topography->mean(MapPoint::toward(direction, figure_.flattening), footprint) : 0;
 }
 
 double EarthModel::ocean_depth(Vec3 direction, double footprint) const {
-  if (!shape_.water) return shape_.uniform_water;
+  if (!figure_.water) return figure_.uniform_water;
   // The mean over dry land is a difference of large sums, which round-off can leave just below zero.
-  return std::max(shape_.water->mean(Site::toward(direction, shape_.flattening), footprint), 0.0);
+  return std::max(figure_.water->mean(MapPoint::toward(direction, figure_.flattening), footprint), 0.0);
 }
 
 double EarthModel::deformed_radius(Vec3 direction, double radius, double footprint) const {
   double moved = radius;
   const double share = 1 - (1 - radius / reference_.radius()) / topography_reach;
   if (share > 0) moved += share * elevation(direction, footprint);
-  if (const InnerRelief& relief = shape_.inner_relief;
+  if (const InnerRelief& relief = figure_.inner_relief;
       relief.rise && relief.radii.front() < radius && radius < relief.radii.back()) {
-    moved += inner_rise(relief, Site::toward(direction, shape_.flattening), radius);
+    moved += inner_rise(relief, MapPoint::toward(direction, figure_.flattening), radius);
   }
   // r (1 - 2/3 e P2(cos colatitude))
-  if (shape_.ellipticity) moved *= 1 - shape_.ellipticity->at(moved) * (direction.z * direction.z - 1.0 / 3);
+  if (figure_.ellipticity) moved *= 1 - figure_.ellipticity->at(moved) * (direction.z * direction.z - 1.0 / 3);
   return moved;
 }
 
 double EarthModel::geocentric_latitude(double geographic) const {
-  if (shape_.flattening == 0) return geographic;
-  return std::atan2(std::pow(1 - shape_.flattening, 2) * std::sin(geographic), std::cos(geographic));
+  if (figure_.flattening == 0) return geographic;
+  return std::atan2(std::pow(1 - figure_.flattening, 2) * std::sin(geographic), std::cos(geographic));
 }
 
 double EarthModel::geographic_latitude(double geocentric) const {
-  return Site{direction_at(geocentric, 0), geocentric, 0, shape_.flattening}.geographic_latitude();
+  return MapPoint{direction_at(geocentric, 0), geocentric, 0, figure_.flattening}.geographic_latitude();
 }
 
 }  // namespace lehmann

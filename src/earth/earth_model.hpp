@@ -13,7 +13,7 @@
 #include "earth/material.hpp"
 #include "earth/overlay.hpp"
 #include "earth/radial_model.hpp"
-#include "earth/shape.hpp"
+#include "earth/figure.hpp"
 
 namespace lehmann {
 
@@ -41,7 +41,7 @@ struct Heterogeneity {
 class EarthModel {
  public:
   /// By default a sphere with nothing but its radial model.
-  explicit EarthModel(RadialModel reference, Heterogeneity heterogeneity = {}, Shape shape = {});
+  explicit EarthModel(RadialModel reference, Heterogeneity heterogeneity = {}, Figure figure = {});
 
   /// Under a 3-D crust, its top shell is the mantle, continued up to the surface.
   [[nodiscard]] const RadialModel& reference() const { return reference_; }
@@ -75,7 +75,7 @@ class EarthModel {
 
   RadialModel reference_;
   Heterogeneity heterogeneity_;
-  Shape shape_;
+  Figure figure_;
   std::vector<Zone> zones_;
 };
 

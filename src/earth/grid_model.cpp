@@ -6,7 +6,7 @@
 #include "earth/crust.hpp"
 #include "earth/gaps.hpp"
 #include "earth/grid_fields.hpp"
-#include "earth/shape.hpp"
+#include "earth/figure.hpp"
 
 namespace lehmann {
 namespace {
@@ -51,7 +51,7 @@ class GriddedVolume {
     }
   }
 
-  void apply(const Site& site, double radius, Material& m) const {
+  void apply(const MapPoint& site, double radius, Material& m) const {
     const MapAxes::Position place = map_.position(site.geographic_latitude(), site.longitude);
     const double inside = cosine_taper(place.outside / side_taper);
     if (inside == 0 && level_means_.empty()) return;
@@ -80,7 +80,7 @@ class GriddedVolume {
     if (was_lossless && weight > 0) m.q_mu = gridded.q_mu / weight;  // Q = 0 stands for infinity.
   }
 
-  void add_interfaces(const Site& site, std::vector<double>& radii) const {
+  void add_interfaces(const MapPoint& site, std::vector<double>& radii) const {
     const double height = elevation(site);
     for (const double node : depths_.nodes()) {
       const double depth = (node + height) / (1 + height / reach());
@@ -90,7 +90,7 @@ class GriddedVolume {
 
  private:
   [[nodiscard]] double reach() const { return topography_reach * surface_; }
-  [[nodiscard]] double elevation(const Site& site) const { return topography_ ? topography_->mean(site, 0) : 0; }
+  [[nodiscard]] double elevation(const MapPoint& site) const { return topography_ ? topography_->mean(site, 0) : 0; }
 
   MapAxes map_;
   GridAxis depths_;
@@ -118,9 +118,9 @@ GridModel read_grid_model(const std::filesystem::path& path, const RadialModel& 
   model.replaces_crust = overlay.covers_crust && !fields.relative;
 
   const auto volume = std::make_shared<const GriddedVolume>(grid, std::move(fields), reference.radius(), options);
-  overlay.apply = [volume](const Site& site, double radius, Material& m) { volume->apply(site, radius, m); };
+  overlay.apply = [volume](const MapPoint& site, double radius, Material& m) { volume->apply(site, radius, m); };
   if (model.replaces_crust) {
-    overlay.add_interfaces = [volume](const Site& site, std::vector<double>& radii) {
+    overlay.add_interfaces = [volume](const MapPoint& site, std::vector<double>& radii) {
       volume->add_interfaces(site, radii);
     };
   }

@@ -34,7 +34,7 @@ Overlay ishii_inner_core(const RadialModel& reference) {
   const double a0 = centre.density * centre.vph * centre.vph;
   return {.range = {0, reference.inner_core_radius()},
           .anisotropy = Overlay::Anisotropy::general,
-          .extra_stiffness = [a0](const Site& site, double /*radius*/) {
+          .extra_stiffness = [a0](const MapPoint& site, double /*radius*/) {
             const Vec3 axis{-std::cos(site.latitude), 0, std::sin(site.latitude)};  // south, east, up
             return hexagonal_stiffness(axis, 0.03490 * a0, 0.00988 * a0, -0.00881 * a0);
           }};

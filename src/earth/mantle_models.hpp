@@ -8,7 +8,7 @@
 
 #include "earth/overlay.hpp"
 #include "earth/radial_model.hpp"
-#include "earth/shape.hpp"
+#include "earth/figure.hpp"
 
 namespace lehmann {
 

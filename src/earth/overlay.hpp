@@ -12,9 +12,9 @@
 namespace lehmann {
 
 /// A place on the surface. Mantle models go by its geocentric latitude, maps of crust and relief by the geographic.
-struct Site {
+struct MapPoint {
   /// The direction `up` on a planet whose surface has this flattening.
-  static Site toward(Vec3 up, double flattening) { return {up, latitude_of(up), longitude_of(up), flattening}; }
+  static MapPoint toward(Vec3 up, double flattening) { return {up, latitude_of(up), longitude_of(up), flattening}; }
 
   [[nodiscard]] double geographic_latitude() const {
     return flattening == 0 ? latitude : latitude_of({up.x, up.y, up.z / ((1 - flattening) * (1 - flattening))});
@@ -41,23 +41,23 @@ struct Overlay {
 
   RadialRange range;
   Anisotropy anisotropy = Anisotropy::kept;
-  std::function<void(const Site&, double radius, Material&)> apply;
-  std::function<Stiffness(const Site&, double radius)> extra_stiffness;
+  std::function<void(const MapPoint&, double radius, Material&)> apply;
+  std::function<Stiffness(const MapPoint&, double radius)> extra_stiffness;
 
   bool covers_crust = false;  ///< It acts after a 3-D crust is laid, not before.
   /// Within the depths of a 3-D crust, appends the radii, in any order, that split a column into smooth pieces.
-  std::function<void(const Site&, std::vector<double>&)> add_interfaces;
+  std::function<void(const MapPoint&, std::vector<double>&)> add_interfaces;
 };
 
 /// Replaces anisotropic material by its Voigt average.
 inline Overlay voigt_averaged(RadialRange range) {
-  return {range, Overlay::Anisotropy::removed, [](const Site&, double, Material& m) { m = voigt_average(m); }};
+  return {range, Overlay::Anisotropy::removed, [](const MapPoint&, double, Material& m) { m = voigt_average(m); }};
 }
 
 /// Gives waves in all directions the speeds of vertical ones.
 inline Overlay vertical_speeds_only(RadialRange range) {
   return {range, Overlay::Anisotropy::removed,
-          [](const Site&, double, Material& m) { m = {m.density, m.vpv, m.vpv, m.vsv, m.vsv, 1, m.q_mu}; }};
+          [](const MapPoint&, double, Material& m) { m = {m.density, m.vpv, m.vpv, m.vsv, m.vsv, 1, m.q_mu}; }};
 }
 
 /// Multiplies density and speeds by one plus these fractions.

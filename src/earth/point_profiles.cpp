@@ -80,7 +80,7 @@ ProfileGrid read_profile_grid(const std::filesystem::path& path) {
 Overlay read_point_profiles(const std::filesystem::path& path, RadialRange mantle) {
   const auto grid = std::make_shared<const ProfileGrid>(read_profile_grid(path));
   mantle.bottom = std::max(mantle.bottom, earth_radius - grid->axes[2].back());
-  return {.range = mantle, .apply = [grid](const Site& site, double radius, Material& m) {
+  return {.range = mantle, .apply = [grid](const MapPoint& site, double radius, Material& m) {
             double longitude = site.longitude / degree;
             if (longitude < grid->axes[0].front()) longitude += 360;
             const double depth = std::max(earth_radius - radius, prem_moho_depth);

@@ -70,7 +70,7 @@ Overlay read_qrfsi12(const std::filesystem::path& coefficients, const std::files
   };
   const auto losses =
       std::make_shared<const Losses>(Losses{read_loss_variations(coefficients), read_loss_profile(profile)});
-  return {.range = {0, earth_radius}, .apply = [=](const Site& site, double radius, Material& m) {
+  return {.range = {0, earth_radius}, .apply = [=](const MapPoint& site, double radius, Material& m) {
             constexpr double inner_core_q = 84.6, most_q = 9000;
             if (!mantle.holds(radius)) {
               m.q_mu = radius < mantle.bottom ? inner_core_q : qrfsi12_crust_q;

@@ -61,6 +61,7 @@ double RadialModel::inner_core_radius() const {
 
 RadialModel RadialModel::without_crust(Continuation continuation) const {
   RadialModel model = *this;
+  model.with_crust_ = std::make_shared<RadialModel>(hydrostatic());
   model.shells_.resize(shell_at(moho_radius()) + 1);
   Shell& mantle = model.shells_.back();
   if (continuation == Continuation::constant) {

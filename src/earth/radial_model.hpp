@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,8 @@ class RadialModel {
   enum class Continuation { constant, extrapolated };
   /// The same planet with mantle in place of its crust, as the ground for a 3-D crust. Gravity stays as it was.
   [[nodiscard]] RadialModel without_crust(Continuation continuation) const;
+  /// The model whose density goes with `gravity`: this one, or the one that it came from by `without_crust`.
+  [[nodiscard]] const RadialModel& hydrostatic() const { return with_crust_ ? *with_crust_ : *this; }
   /// The same planet with the Voigt average in place of any anisotropy.
   [[nodiscard]] RadialModel made_isotropic() const;
 
@@ -53,6 +56,7 @@ class RadialModel {
   std::string name_;
   std::vector<Shell> shells_;
   std::vector<double> gravity_table_;
+  std::shared_ptr<const RadialModel> with_crust_;
 };
 
 /// PREM (Dziewonski & Anderson 1981), its ocean replaced by upper crust.

@@ -161,14 +161,14 @@ KustowskiModel read_s362ani(const std::filesystem::path& path, double upper_dept
                                           {lower_mantle_splines(lower_depth), tabulate_splines(sets, lower_mantle)},
                                           tabulate_splines(sets, discontinuities)});
 
-  const auto apply = [=](const Site& site, double radius, Material& m) {
+  const auto apply = [=](const MapPoint& site, double radius, Material& m) {
     const double depth = earth_radius - radius;
     const SplineVolume<2>& volume = depth < lower_depth ? grids->upper : grids->lower;
     const auto [isotropic, anisotropic] = volume.at(site.latitude, site.longitude, depth);
     const double vsv = isotropic - anisotropic / 2, vsh = isotropic + anisotropic / 2;
     perturb(m, 0, 0.55 * vsv, 0.55 * vsh, vsv, vsh);
   };
-  const auto rise = [grids](const Site& site) {
+  const auto rise = [grids](const MapPoint& site) {
     const auto [upper, lower] = grids->depressions.at<2>(site.geographic_latitude(), site.longitude, 0);
     return std::array<double, 2>{-lower, -upper};
   };

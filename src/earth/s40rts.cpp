@@ -8,7 +8,7 @@ namespace lehmann {
 Overlay read_ritsema_with_p12(const std::filesystem::path& shear, int most_degree, const std::filesystem::path& p12,
                               RadialRange mantle) {
   const auto fields = read_ritsema_fields({shear, most_degree}, {p12, 12});
-  return {.range = mantle, .apply = [fields](const Site& site, double radius, Material& m) {
+  return {.range = mantle, .apply = [fields](const MapPoint& site, double radius, Material& m) {
             const auto [vs, vp] = fields->at(site.latitude, site.longitude, radius);
             perturb(m, 0.4 * vs, vp, vp, vs, vs);
           }};
@@ -17,7 +17,7 @@ Overlay read_ritsema_with_p12(const std::filesystem::path& shear, int most_degre
 Overlay read_ritsema_scaled(const std::filesystem::path& shear, int most_degree, double ratio_at_core,
                             RadialRange mantle) {
   const auto fields = read_ritsema_fields({shear, most_degree}, {});
-  return {.range = mantle, .apply = [=](const Site& site, double radius, Material& m) {
+  return {.range = mantle, .apply = [=](const MapPoint& site, double radius, Material& m) {
             const auto [core, moho] = ritsema_range;
             const double vs = fields->at(site.latitude, site.longitude, radius)[0];
             const double vp = vs * std::lerp(ratio_at_core, 0.5, std::min((radius - core) / (moho - core), 1.0));

@@ -10,7 +10,7 @@ Overlay read_sglobe_rani(const std::filesystem::path& vsv, const std::filesystem
   constexpr double top = earth_radius - 50;  // As in SPECFEM3D_GLOBE, the values at 50 km go on upward.
   const auto fields = read_ritsema_fields({vsv, most_degree}, {vsh, most_degree});
   return {mantle, vsv == vsh ? Overlay::Anisotropy::kept : Overlay::Anisotropy::radial,
-          [=](const Site& site, double radius, Material& m) {
+          [=](const MapPoint& site, double radius, Material& m) {
             const auto [vertical, horizontal] =
                 fields->at(site.latitude, site.longitude, std::min(radius, double{top}));
             const double new_vsv = m.vsv * (1 + vertical), new_vsh = m.vsh * (1 + horizontal);

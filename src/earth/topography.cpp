@@ -26,7 +26,7 @@ Topography::Topography(const HeightGrid& grid, std::shared_ptr<const Topography>
   }
 }
 
-double Topography::mean(const Site& site, double footprint) const {
+double Topography::mean(const MapPoint& site, double footprint) const {
   const double latitude = site.geographic_latitude();
   const MapAxes::Position centre = axes_.position(latitude, site.longitude);
   const double share = cosine_taper(centre.outside / degree);

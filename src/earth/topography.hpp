@@ -37,7 +37,7 @@ class Topography {
   explicit Topography(const HeightGrid& grid, std::shared_ptr<const Topography> around = nullptr);
 
   /// The mean [km] over a square `footprint` radians wide, or over one cell if that is more.
-  [[nodiscard]] double mean(const Site& site, double footprint) const;
+  [[nodiscard]] double mean(const MapPoint& site, double footprint) const;
 
  private:
   [[nodiscard]] double box_mean(const MapAxes::Position& centre, double latitude, double footprint) const;

@@ -66,7 +66,7 @@ struct Assembly {
   RadialRange mantle;
   bool keeps_deep_anisotropy = false;
   Heterogeneity heterogeneity;
-  Shape shape;
+  Figure figure;
   std::vector<std::string> notes;
   std::vector<ModelPath> files;
 
@@ -142,7 +142,7 @@ AssemblyStep kustowski(const char* file, double anisotropy_depth, double upper_d
         a.published_file(file, "by Kustowski, Ekström & Dziewonski (2008), J. Geophys. Res. 113, B06306");
     KustowskiModel model = read_s362ani(path, upper_depth, lower_depth, a.mantle);
     a.add(std::move(model.speeds));
-    a.shape.inner_relief = std::move(model.relief);
+    a.figure.inner_relief = std::move(model.relief);
     if (anisotropy_depth == 0) {
       a.add(voigt_averaged(a.mantle));
     } else if (!a.keeps_deep_anisotropy && earth_radius - anisotropy_depth > a.mantle.bottom) {
@@ -309,8 +309,8 @@ void add_topography(Assembly& a, bool has_sea) {
   const ModelRequest& request = a.request;
   const ModelPath usual_file = "DATA/topo_bathy/topo_bathy_etopo4_smoothed_window_7.bin";
   const auto lay = [&](const HeightGrid& grid) {
-    a.shape.topography = std::make_shared<const Topography>(grid, a.shape.topography);
-    if (has_sea) a.shape.water = std::make_shared<const Topography>(water_above(grid), a.shape.water);
+    a.figure.topography = std::make_shared<const Topography>(grid, a.figure.topography);
+    if (has_sea) a.figure.water = std::make_shared<const Topography>(water_above(grid), a.figure.water);
   };
 
   std::optional<HeightGrid> own;
@@ -335,21 +335,21 @@ void add_topography(Assembly& a, bool has_sea) {
 void add_shape(Assembly& a, double own_ocean_depth) {
   constexpr double prem_ocean_depth = 3, earth_flattening = 1 / 299.8;
   const ModelRequest& request = a.request;
-  if (request.oceans) a.shape.uniform_water = own_ocean_depth > 0 || !a.is_earth() ? own_ocean_depth : prem_ocean_depth;
-  if (request.oceans && a.shape.uniform_water == 0)
+  if (request.oceans) a.figure.uniform_water = own_ocean_depth > 0 || !a.is_earth() ? own_ocean_depth : prem_ocean_depth;
+  if (request.oceans && a.figure.uniform_water == 0)
     a.notes.emplace_back("OCEANS has no effect: this planet has no ocean");
   if (request.ellipticity) {
-    const double surface = a.shape.ellipticity.emplace(a.reference, request.rotation_rate).at(a.reference.radius());
+    const double surface = a.figure.ellipticity.emplace(a.reference, request.rotation_rate).at(a.reference.radius());
     if (surface > 0.1) {
       throw InputError(request.place,
                        fmt::format("the day is so short that the planet's flattening is {:.2g}", surface),
                        "up to 0.1, or ELLIPTICITY = .false.");
     }
-    a.shape.flattening = a.is_earth() ? earth_flattening : surface;
+    a.figure.flattening = a.is_earth() ? earth_flattening : surface;
     a.notes.push_back(fmt::format("Ellipticity: 1/{:.1f} at the surface, for a day of {:.4g} hours", 1 / surface,
                                   2 * pi / request.rotation_rate / 3600));
   }
-  if (request.topography) add_topography(a, a.shape.uniform_water > 0);
+  if (request.topography) add_topography(a, a.figure.uniform_water > 0);
 }
 
 void add_grid(Assembly& a, const Recipe& recipe, bool from_model_file) {
@@ -367,7 +367,7 @@ void add_grid(Assembly& a, const Recipe& recipe, bool from_model_file) {
                       {.mantle = a.mantle,
                        .with_q = !by_name || recipe.has(with_emc_q),
                        .mean_beside = by_name,
-                       .topography = a.shape.topography});
+                       .topography = a.figure.topography});
   a.add_notes(grid.notes);
   a.add(grid.overlay);
   if (by_name && !recipe.has(with_emc_anisotropy) && grid.overlay.anisotropy == Overlay::Anisotropy::radial) {
@@ -444,7 +444,7 @@ std::optional<NamedModel> load_model(const ModelRequest& request, Diagnostics& d
     a.reference =
         a.reference.without_crust(radial_file ? RadialModel::Continuation::constant : recipe.reference->continuation);
   }
-  NamedModel model{.earth = EarthModel(std::move(a.reference), std::move(a.heterogeneity), std::move(a.shape)),
+  NamedModel model{.earth = EarthModel(std::move(a.reference), std::move(a.heterogeneity), std::move(a.figure)),
                    .notes = std::move(a.notes),
                    .files = std::move(a.files),
                    .is_earth = is_earth};

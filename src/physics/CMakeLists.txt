@@ -1,0 +1,1 @@
+lehmann_library(physics USES lehmann_runtime PRIVATE Eigen3::Eigen)

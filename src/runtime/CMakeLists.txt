@@ -1,0 +1,1 @@
+lehmann_library(runtime USES lehmann_base)

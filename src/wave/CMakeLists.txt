@@ -1,1 +1,1 @@
-lehmann_library(wave USES lehmann_mesher)
+lehmann_library(wave USES lehmann_mesher lehmann_cpu lehmann_gpu)

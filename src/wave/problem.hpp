@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/resampler.hpp"
 #include "base/vector.hpp"
 
 namespace lehmann {
@@ -57,15 +58,6 @@ struct Source {
 struct Receiver {
   Site site;
   Mat3 axes = identity_matrix;  ///< The rows are the directions of its three components.
-};
-
-/// The times start + n interval [s], for n below `samples`.
-struct TimeGrid {
-  double start = 0, interval = 0;
-  int samples = 0;
-
-  [[nodiscard]] double time(int n) const { return start + n * interval; }
-  [[nodiscard]] double end() const { return time(samples - 1); }
 };
 
 /// One receiver's record on a time grid.

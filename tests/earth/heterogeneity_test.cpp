@@ -89,7 +89,7 @@ TEST(Crust, ThinSedimentsCountAsRock) {
 
 TEST(Symmetry, FollowsTheOverlaysInTheirOrder) {
   const Overlay layering{prem_mantle, Overlay::Anisotropy::radial,
-                         [](const Site&, double, Material& m) { m.vsh *= 1.01; }};
+                         [](const MapPoint&, double, Material& m) { m.vsh *= 1.01; }};
   const EarthModel earth(prem(), {{layering, vertical_speeds_only({3480, 5701})}});
   EXPECT_EQ(earth.symmetry(0, 5701), Symmetry::isotropic);
   EXPECT_EQ(earth.symmetry(5701, 5971), Symmetry::radial);

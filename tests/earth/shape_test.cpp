@@ -11,7 +11,7 @@ namespace {
 constexpr double solar_rotation = 2 * pi / 86400;
 
 double height_at(const Topography& map, double latitude, double longitude, double footprint_degrees = 0) {
-  return map.mean(Site::toward(toward(latitude, longitude), 0), footprint_degrees * degree);
+  return map.mean(MapPoint::toward(toward(latitude, longitude), 0), footprint_degrees * degree);
 }
 
 /// Nodes at whole degrees.
@@ -48,7 +48,7 @@ TEST(Shape, AnEllipsoidKeepsItsVolumeAndShiftsLatitudes) {
 }
 
 TEST(Shape, TopographyFadesOutAt220KmAndNeverFolds) {
-  const InnerRelief relief{{5600, 5721, 5961, 6151}, [](const Site&) { return std::array{-30.0, 20.0}; }};
+  const InnerRelief relief{{5600, 5721, 5961, 6151}, [](const MapPoint&) { return std::array{-30.0, 20.0}; }};
   const EarthModel earth(prem(), {}, {.topography = std::make_shared<Topography>(etopo20()), .inner_relief = relief});
   for (const Vec3 place : {toward(33, 88), toward(11.4, 142.5)}) {
     EXPECT_DOUBLE_EQ(earth.deformed_radius(place, 6371, 0), 6371 + earth.elevation(place, 0));

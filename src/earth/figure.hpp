@@ -18,13 +18,13 @@ struct InnerRelief {
   /// Ascending: where the displacement starts, the two discontinuities, and where it ends. It is linear in between.
   std::array<double, 4> radii{};
   /// How far [km] the deeper and the shallower one lie above their radii. Empty without relief.
-  std::function<std::array<double, 2>(const Site&)> rise;
+  std::function<std::array<double, 2>(const MapPoint&)> rise;
 };
 
 /// The surface's rise fades linearly down to this fraction of the radius: to 220 km in the Earth.
 inline constexpr double topography_reach = 220 / earth_radius;
 
-struct Shape {
+struct Figure {
   std::shared_ptr<const Topography> topography;
   std::shared_ptr<const Topography> water;  ///< The ocean's depth as a map,
   double uniform_water = 0;                 ///< or else as one value [km].

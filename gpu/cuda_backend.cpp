@@ -1,0 +1,124 @@
+#include <cuda_runtime_api.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "gpu/cuda_kernels.hpp"
+#include "gpu/devices.hpp"
+#include "gpu/gpu_elements.hpp"
+
+namespace lehmann {
+namespace {
+
+void check_cuda(cudaError_t status, std::string_view what) {
+  if (status != cudaSuccess) throw DeviceError(fmt::format("CUDA failed to {}: {}", what, cudaGetErrorString(status)));
+}
+
+class CudaBackend final : public GpuBackend {
+ public:
+  explicit CudaBackend(const DeviceInfo& device) : GpuBackend(device) {
+    check_cuda(cudaSetDevice(device.index), "open " + device.name);
+    for (cudaStream_t* stream : {&work_, &copies_}) {
+      check_cuda(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "create a stream");
+    }
+    check_cuda(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "create an event");
+    int major = 0;
+    check_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device.index), "describe the device");
+    overlaps_kernels_ = major >= 9 && !std::getenv("K_NOPDL");
+  }
+  ~CudaBackend() override {
+    for (void* memory : pinned_) cudaFreeHost(memory);
+    cudaEventDestroy(event_);
+    cudaStreamDestroy(work_);
+    cudaStreamDestroy(copies_);
+  }
+
+  void synchronize() override { check_cuda(cudaStreamSynchronize(work_), "finish its work"); }
+
+  std::span<std::byte> pinned_memory(std::size_t bytes) override {
+    check_cuda(cudaMallocHost(&pinned_.emplace_back(), bytes), "pin host memory");
+    return {static_cast<std::byte*>(pinned_.back()), bytes};
+  }
+  void start_download(Handle from, std::span<std::byte> to) override {
+    order(work_, copies_);
+    check_cuda(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, copies_), "download a halo");
+  }
+  void finish_download() override { check_cuda(cudaStreamSynchronize(copies_), "download a halo"); }
+  void start_upload(std::span<const std::byte> from, Handle to) override {
+    check_cuda(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, copies_), "upload a halo");
+    order(copies_, work_);
+  }
+
+  void run_elements(Medium medium, int levels, int count, std::span<const KernelArgument> arguments,
+                    bool follows_elements) override {
+    const CudaElementKernel kernel = cuda_element_kernel(medium, levels);
+    start(kernel.entry, (count + kernel.elements - 1) / kernel.elements, kernel.threads, arguments,
+          follows_elements && overlaps_kernels_, "start the element forces");
+  }
+
+ private:
+  void run(std::string_view kernel, int count, std::span<const KernelArgument> arguments) override {
+    constexpr int threads = 256;
+    start(cuda_portable_kernel(kernel), (count - 1) / threads + 1, threads, arguments, false, kernel);
+  }
+
+  void start(const void* entry, int blocks, int threads, std::span<const KernelArgument> arguments, bool overlap,
+             std::string_view what) {
+    std::array<void*, 16> values{};
+    std::transform(arguments.begin(), arguments.end(), values.begin(),
+                   [](const KernelArgument& argument) { return const_cast<void*>(argument.value); });
+    cudaLaunchAttribute attribute{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+    attribute.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t launch{dim3(blocks), dim3(threads), 0, work_, &attribute, overlap ? 1U : 0U};
+    check_cuda(cudaLaunchKernelExC(&launch, entry, values.data()), what);
+  }
+
+  void order(cudaStream_t first, cudaStream_t second) {
+    check_cuda(cudaEventRecord(event_, first), "record an event");
+    check_cuda(cudaStreamWaitEvent(second, event_), "wait for an event");
+  }
+
+  Handle allocate(std::size_t bytes) override {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMalloc(&memory, bytes);
+    if (status != cudaErrorMemoryAllocation) check_cuda(status, "allocate memory");
+    return status == cudaSuccess ? memory : nullptr;
+  }
+  void release(Handle handle) noexcept override { cudaFree(handle); }
+  void zero(Handle handle, std::size_t bytes) override {
+    check_cuda(cudaMemsetAsync(handle, 0, bytes, work_), "clear memory");
+  }
+  void upload(std::span<const std::byte> from, Handle to) override {
+    check_cuda(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, work_), "upload");
+    synchronize();
+  }
+  void download(Handle from, std::size_t offset, std::span<std::byte> to) override {
+    check_cuda(cudaMemcpyAsync(to.data(), static_cast<std::byte*>(from) + offset, to.size(), cudaMemcpyDeviceToHost, work_),
+               "download");
+    synchronize();
+  }
+
+  cudaStream_t work_ = nullptr, copies_ = nullptr;
+  cudaEvent_t event_ = nullptr;
+  bool overlaps_kernels_ = false;
+  std::vector<void*> pinned_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> find_cuda_devices() {
+  int count = 0;
+  if (cudaGetDeviceCount(&count) != cudaSuccess) return {};  // no driver, or no GPU
+  std::vector<DeviceInfo> devices;
+  for (int index = 0; index < count; ++index) {
+    cudaDeviceProp properties{};
+    check_cuda(cudaGetDeviceProperties(&properties, index), "describe a device");
+    devices.push_back({"cuda", index, properties.name, "NVIDIA CUDA", properties.totalGlobalMem, true});
+  }
+  return devices;
+}
+
+std::unique_ptr<Backend> open_cuda(const DeviceInfo& device) { return std::make_unique<CudaBackend>(device); }
+
+}  // namespace lehmann

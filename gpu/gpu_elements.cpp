@@ -1,0 +1,85 @@
+#include "gpu/gpu_elements.hpp"
+
+#include <algorithm>
+
+#include "base/gll.hpp"
+
+namespace lehmann {
+namespace {
+
+/// For each of the five points across an element: the row of the derivative matrix, turned so that it starts on the
+/// diagonal, then the point and its weight.
+std::vector<float> line_table() {
+  const GllBasis& basis = gll_basis(4);
+  std::vector<float> table;
+  for (int i = 0; i < 5; ++i) {
+    for (int m = 0; m < 5; ++m) table.push_back(static_cast<float>(basis.derivative[i][(i + m) % 5]));
+    table.insert(table.end(), {static_cast<float>(basis.points[i]), static_cast<float>(basis.weights[i]), 0});
+  }
+  return table;
+}
+
+struct DeviceSet {
+  DeviceSet(Device& device, const ElementSet& set)
+      : medium(set.medium),
+        levels(set.levels),
+        layout{.side = set.memory.side, .first_level = set.memory.first_level, .memory_levels = set.memory.levels},
+        points(device, set.points, "point numbers"),
+        blocks(device, set.blocks, "material"),
+        shapes(device, set.shapes, "element shapes"),
+        materials(device, set.materials, "material"),
+        memory(device, set.size() * set.memory.count() * ((MEMORY_VALUES(set.medium) + 3) / 4), "memory variables"),
+        defects(device, set.defects, "attenuation") {
+    const GllBasis& basis = gll_basis(levels - 1);
+    std::copy_n(basis.points.begin(), 5, layout.points);
+    std::copy_n(basis.weights.begin(), 5, layout.weights);
+    for (int k = 0; k < 5; ++k) std::copy_n(basis.derivative[k].begin(), 5, layout.derivative[k]);
+  }
+
+  Medium medium;
+  int levels;
+  ElementLayout layout;
+  DeviceBuffer<int> points, blocks;
+  DeviceBuffer<Float4> shapes, materials, memory;
+  DeviceBuffer<float> defects;
+};
+
+class GpuElements final : public ElementForces {
+ public:
+  GpuElements(GpuBackend& device, std::vector<ElementSet> sets) : device_(device), table_(device, line_table(), "basis") {
+    for (ElementSet& set : sets) {
+      sets_.emplace_back(device, set);
+      set = {};
+    }
+  }
+
+  void add(const StepConstants& step, const DeviceBuffer<Float4>& displacement,
+           DeviceBuffer<Float4>& momentum) override {
+    for (const DeviceSet& set : sets_) {
+      const int count = static_cast<int>(set.blocks.size());
+      const auto run = [&](const auto&... arguments) {
+        device_.run_elements(set.medium, set.levels, count, std::array{Device::argument(arguments)...},
+                             &set != sets_.data());
+      };
+      run(count, set.layout, step, table_, set.points, set.shapes, set.blocks, set.materials, set.defects, set.memory,
+          displacement, momentum);
+    }
+  }
+
+  void forget() override {
+    for (DeviceSet& set : sets_) set.memory.zero();
+  }
+
+ private:
+  GpuBackend& device_;
+  DeviceBuffer<float> table_;
+  std::vector<DeviceSet> sets_;
+};
+
+}  // namespace
+
+std::unique_ptr<ElementForces> GpuBackend::prepare(std::vector<ElementSet> sets) {
+  return std::make_unique<GpuElements>(*this, std::move(sets));
+}
+
+}  // namespace lehmann

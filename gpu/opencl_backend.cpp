@@ -1,0 +1,186 @@
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#include <fmt/format.h>
+
+#include <CL/opencl.hpp>
+#include <list>
+#include <map>
+
+#include "gpu/devices.hpp"
+#include "gpu/gpu_elements.hpp"
+
+namespace lehmann {
+namespace embedded {
+extern const std::string_view opencl_prelude, kernel_types, tensors, element_point, element_kernel, field_kernels,
+    halo_kernels;
+}
+
+namespace {
+
+/// Runs OpenCL calls, and turns their failure into a DeviceError.
+template <class Calls>
+auto checked(Calls calls) {
+  try {
+    return calls();
+  } catch (const cl::BuildError& failure) {
+    throw DeviceError("OpenCL failed to compile a kernel:\n" + failure.getBuildLog().at(0).second);
+  } catch (const cl::Error& failure) {
+    throw DeviceError(fmt::format("OpenCL failed in {} with error {}", failure.what(), failure.err()));
+  }
+}
+
+std::vector<cl::Device> all_opencl_devices() {
+  cl_uint count = 0;
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};  // no driver
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  std::vector<cl::Device> all;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    all.insert(all.end(), devices.begin(), devices.end());
+  }
+  return all;
+}
+
+class OpenClBackend final : public GpuBackend {
+ public:
+  explicit OpenClBackend(const DeviceInfo& info)
+      : GpuBackend(info),
+        device_(all_opencl_devices().at(info.index)),
+        context_(device_),
+        work_(context_, device_),
+        copies_(context_, device_) {
+    if (device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos) {
+      options_ += fmt::format(" -DNVIDIA_GENERATION={}", device_.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
+    }
+    std::vector<cl::Kernel> kernels;
+    build("", {{"field_kernels.h", embedded::field_kernels}, {"halo_kernels.h", embedded::halo_kernels}})
+        .createKernels(&kernels);
+    for (const cl::Kernel& kernel : kernels) kernels_[kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()] = kernel;
+  }
+  ~OpenClBackend() override {
+    for (const auto& [buffer, address] : pinned_) clEnqueueUnmapMemObject(work_(), buffer(), address, 0, nullptr, nullptr);
+    clFinish(work_());
+  }
+
+  void synchronize() override {
+    checked([&] { work_.finish(); });
+  }
+
+  std::span<std::byte> pinned_memory(std::size_t bytes) override {
+    return checked([&] {
+      const cl::Buffer buffer(context_, CL_MEM_ALLOC_HOST_PTR, bytes);
+      void* address = work_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+      pinned_.emplace_back(buffer, address);
+      return std::span(static_cast<std::byte*>(address), bytes);
+    });
+  }
+  void start_download(Handle from, std::span<std::byte> to) override {
+    checked([&] {
+      std::vector<cl::Event> packed(1);
+      work_.enqueueMarkerWithWaitList(nullptr, packed.data());
+      work_.flush();
+      copies_.enqueueReadBuffer(buffer_of(from), CL_FALSE, 0, to.size(), to.data(), &packed);
+      copies_.flush();
+    });
+  }
+  void finish_download() override {
+    checked([&] {
+      work_.flush();
+      copies_.finish();
+    });
+  }
+  void start_upload(std::span<const std::byte> from, Handle to) override {
+    checked([&] {
+      std::vector<cl::Event> arrived(1);
+      copies_.enqueueWriteBuffer(buffer_of(to), CL_FALSE, 0, from.size(), from.data(), nullptr, arrived.data());
+      copies_.flush();
+      work_.enqueueBarrierWithWaitList(&arrived);
+    });
+  }
+
+  void run_elements(Medium medium, int levels, int count, std::span<const KernelArgument> arguments,
+                    bool /*follows_elements*/) override {
+    checked([&] {
+      const std::string variant = fmt::format(" -DMEDIUM={} -DLEVELS={}", static_cast<int>(medium), levels);
+      cl::Kernel& kernel = kernels_[variant];
+      if (kernel() == nullptr) {
+        kernel = {build(variant, {{"element_point.h", embedded::element_point}, {"element_kernel.h", embedded::element_kernel}}),
+                  "element_forces"};
+      }
+      start(kernel, (count - 1) / 5 + 1, 125, arguments);
+    });
+  }
+
+ private:
+  using Files = std::vector<std::pair<std::string_view, std::string_view>>;
+
+  cl::Program build(const std::string& definitions, Files files) {
+    files.insert(files.begin(), {{"opencl_prelude.cl", embedded::opencl_prelude},
+                                 {"kernel_types.h", embedded::kernel_types},
+                                 {"tensors.h", embedded::tensors}});
+    std::string source;
+    for (const auto& [name, text] : files) source += fmt::format("#line 1 \"{}\"\n{}\n", name, text);
+    cl::Program program(context_, source);
+    program.build(device_, (options_ + definitions).c_str());
+    return program;
+  }
+
+  void run(std::string_view kernel, int count, std::span<const KernelArgument> arguments) override {
+    constexpr int threads = 128;
+    checked([&] { start(kernels_.at(std::string(kernel)), (count - 1) / threads + 1, threads, arguments); });
+  }
+
+  void start(cl::Kernel& kernel, std::size_t groups, std::size_t threads, std::span<const KernelArgument> arguments) {
+    for (cl_uint i = 0; i < arguments.size(); ++i) kernel.setArg(i, arguments[i].size, arguments[i].value);
+    work_.enqueueNDRangeKernel(kernel, cl::NullRange, groups * threads, threads);
+  }
+
+  static cl::Buffer buffer_of(Handle handle) { return cl::Buffer(static_cast<cl_mem>(handle), true); }
+
+  Handle allocate(std::size_t bytes) override {
+    // Some drivers promise any amount, and fail only when a kernel first uses it.
+    if (bytes_in_use() + bytes > info().memory) return nullptr;
+    return clCreateBuffer(context_(), CL_MEM_READ_WRITE, bytes, nullptr, nullptr);
+  }
+  void release(Handle handle) noexcept override { clReleaseMemObject(static_cast<cl_mem>(handle)); }
+  void zero(Handle handle, std::size_t bytes) override {
+    checked([&] { work_.enqueueFillBuffer(buffer_of(handle), cl_uint{0}, 0, bytes); });
+  }
+  void upload(std::span<const std::byte> from, Handle to) override {
+    checked([&] { work_.enqueueWriteBuffer(buffer_of(to), CL_TRUE, 0, from.size(), from.data()); });
+  }
+  void download(Handle from, std::size_t offset, std::span<std::byte> to) override {
+    checked([&] { work_.enqueueReadBuffer(buffer_of(from), CL_TRUE, offset, to.size(), to.data()); });
+  }
+
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue work_, copies_;
+  std::string options_ = "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -cl-no-signed-zeros -w";
+  std::map<std::string, cl::Kernel> kernels_;
+  std::list<std::pair<cl::Buffer, void*>> pinned_;
+};
+
+}  // namespace
+
+std::vector<DeviceInfo> find_opencl_devices() {
+  return checked([] {
+    std::vector<DeviceInfo> found;
+    for (const cl::Device& device : all_opencl_devices()) {
+      found.push_back({"opencl", static_cast<int>(found.size()), device.getInfo<CL_DEVICE_NAME>(),
+                       cl::Platform(device.getInfo<CL_DEVICE_PLATFORM>()).getInfo<CL_PLATFORM_NAME>(),
+                       device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                       (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0});
+    }
+    return found;
+  });
+}
+
+std::unique_ptr<Backend> open_opencl(const DeviceInfo& device) {
+  return checked([&] { return std::make_unique<OpenClBackend>(device); });
+}
+
+}  // namespace lehmann

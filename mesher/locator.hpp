@@ -1,0 +1,28 @@
+/// Finds the element that holds a source or a receiver.
+#pragma once
+
+#include <optional>
+
+#include "mesher/mesh.hpp"
+#include "mesher/shape.hpp"
+
+namespace lehmann {
+
+struct Location {
+  Element element;
+  Vec3 reference;   ///< xi, eta and zeta.
+  double miss = 0;  ///< The distance [km] from the place asked for, which may be outside the mesh.
+};
+
+/// The place at a depth [km] below the mesh's own surface, or the nearest one in its solid spherical layers. Nothing
+/// if the direction misses the mesh by more than `reach` km. A place on an interface belongs to the deeper side.
+/// It needs no rank's part, so all ranks agree.
+std::optional<Location> locate(const Lattice& lattice, const EarthModel& earth, Vec3 direction, double depth,
+                               double reach);
+
+/// Whether a place in this direction can be in this rank's part: a quick test before `locate`.
+bool may_hold(const Mesh& mesh, Vec3 direction, double reach);
+/// The element's index in this rank's part, if it is there.
+std::optional<int> index_of(const Mesh& mesh, const Element& element, Vec3 direction, double reach);
+
+}  // namespace lehmann

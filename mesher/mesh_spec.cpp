@@ -1,1 +1,0 @@
-#include "mesher/mesh_spec.hpp"

@@ -1,0 +1,224 @@
+/// The forces of one pack of elements. A source file defines LANES and ADD_FORCES and includes this once.
+#pragma once
+
+#include "cpu/packed_elements.hpp"
+
+namespace lehmann {
+namespace {
+
+using Scalar = float;
+using Real = float __attribute__((vector_size(4 * LANES), may_alias));
+using Quad = float __attribute__((vector_size(16), may_alias));
+#define POINTWISE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 32")
+POINTWISE Real reciprocal(Real x) { return 1 / x; }
+#include "physics/tensors.h"
+// The physics uses the tensors.
+#include "physics/element_point.h"
+
+// A point's record is four floats. Four vectors of records, transposed within each group of four lanes, are the
+// vectors of x, y, z and w, and the other way round.
+#if LANES == 4
+#define EACH_GROUP(pattern) pattern(0)
+POINTWISE Real join(const Quad* records, const int* at) { return records[at[0]]; }
+#elif LANES == 8
+#define EACH_GROUP(pattern) pattern(0), pattern(4)
+POINTWISE Real join(const Quad* records, const int* at) {
+  return __builtin_shufflevector(records[at[0]], records[at[4]], 0, 1, 2, 3, 4, 5, 6, 7);
+}
+#else
+#define EACH_GROUP(pattern) pattern(0), pattern(4), pattern(8), pattern(12)
+POINTWISE Real join(const Quad* records, const int* at) {
+  const Real low = _mm512_insertf32x4(_mm512_castps128_ps512(records[at[0]]), records[at[4]], 1);
+  return _mm512_insertf32x4(_mm512_insertf32x4(low, records[at[8]], 2), records[at[12]], 3);
+}
+#endif
+#define LOW_SINGLES(g) g, (g) + LANES, (g) + 1, (g) + LANES + 1
+#define HIGH_SINGLES(g) (g) + 2, (g) + LANES + 2, (g) + 3, (g) + LANES + 3
+#define LOW_PAIRS(g) g, (g) + 1, (g) + LANES, (g) + LANES + 1
+#define HIGH_PAIRS(g) (g) + 2, (g) + 3, (g) + LANES + 2, (g) + LANES + 3
+#define SHUFFLE(a, b, pattern) __builtin_shufflevector(a, b, EACH_GROUP(pattern))
+
+POINTWISE void transpose(Real (&v)[4]) {
+  const Real a = SHUFFLE(v[0], v[1], LOW_SINGLES), b = SHUFFLE(v[0], v[1], HIGH_SINGLES);
+  const Real c = SHUFFLE(v[2], v[3], LOW_SINGLES), d = SHUFFLE(v[2], v[3], HIGH_SINGLES);
+  v[0] = SHUFFLE(a, c, LOW_PAIRS), v[1] = SHUFFLE(a, c, HIGH_PAIRS);
+  v[2] = SHUFFLE(b, d, LOW_PAIRS), v[3] = SHUFFLE(b, d, HIGH_PAIRS);
+}
+
+template <int Components>
+POINTWISE Vector load_vector(const Real* values) {
+  return Components == 3 ? Vector{values[0], values[1], values[2]} : Vector{values[0], Real{}, Real{}};
+}
+
+template <int Components>
+POINTWISE void store_vector(Vector vector, Real* values) {
+  values[0] = vector.x;
+  if constexpr (Components == 3) values[1] = vector.y, values[2] = vector.z;
+}
+
+/// The arrays of one pack. Each level's field gives way to its force, and its vertical derivative to its vertical
+/// flux, so that all of it stays in the first-level cache.
+template <Medium medium>
+class PackWork {
+ public:
+  PackWork(const Pack& pack, const StepConstants& step) : pack_(pack), tables_(*pack.tables), step_(step) {}
+
+  void add_forces(const Float4* displacement, Float4* momentum) {
+    gather(reinterpret_cast<const Quad*>(displacement));
+    trace_lines();
+    differentiate_upward();
+    for (int k = 0; k < tables_.levels; ++k) {
+      prefetch(momentum, k);
+      respond_on_level(k);
+      diverge_across(k);
+    }
+    scatter(reinterpret_cast<Quad*>(momentum));
+  }
+
+ private:
+  static constexpr int components = COMPONENTS(medium);
+
+  void gather(const Quad* displacement) {
+    for (int p = 0; p < 25 * tables_.levels; ++p) {
+      Real parts[4];
+      UNROLL for (int q = 0; q < 4; ++q) parts[q] = join(displacement, &pack_.points[p * LANES + q]);
+      transpose(parts);
+      UNROLL for (int c = 0; c < components; ++c) field_[p / 25][p % 25][c] = parts[c];
+    }
+  }
+
+  void prefetch(const Float4* momentum, int k) const {
+    for (int row = 5 * k; row < 5 * k + 5; ++row) {
+      UNROLL for (int lane = 0; lane < LANES; ++lane) {
+        __builtin_prefetch(&momentum[pack_.points[(5 * row + 2) * LANES + lane]], 1, 2);
+      }
+    }
+  }
+
+  void trace_lines() {
+    const auto* values = reinterpret_cast<const Real*>(pack_.shape);
+    ElementShape shape;
+    for (Vector& coefficient : shape.coefficient) coefficient = load_vector<3>(values), values += 3;
+    relaxation_ = relaxation_of(step_, load_vector<3>(values));
+    for (int line = 0; line < 25; ++line) {
+      lines_[line] = line_through(shape, Real{} + tables_.across[line % 5], Real{} + tables_.across[line / 5]);
+    }
+  }
+
+  void differentiate_upward() {
+    for (int line = 0; line < 25; ++line) {
+      for (int k = 0; k < tables_.levels; ++k) {
+        Real sum[components] = {};
+        for (int l = 0; l < tables_.levels; ++l) {
+          UNROLL for (int c = 0; c < components; ++c) sum[c] += tables_.upward_derivative[k][l] * field_[l][line][c];
+        }
+        UNROLL for (int c = 0; c < components; ++c) upward_[k][line][c] = sum[c];
+      }
+    }
+  }
+
+  void respond_on_level(int k) {
+    for (int j = 0; j < 5; ++j) {
+      for (int i = 0; i < 5; ++i) {
+        const int slot = tables_.memory_slot[25 * k + 5 * j + i];
+        slot < 0 ? respond_at<false>(i, j, k, 0) : respond_at<true>(i, j, k, slot);
+      }
+    }
+  }
+
+  template <bool remembers>
+  __attribute__((always_inline)) void respond_at(int i, int j, int k, std::ptrdiff_t slot) {
+    constexpr std::ptrdiff_t material_values = 4L * MATERIAL_ROWS(medium), memory_values = MEMORY_VALUES(medium);
+    const int line = 5 * j + i;
+    Real by_xi[components], by_eta[components];
+    UNROLL for (int c = 0; c < components; ++c) {
+      by_xi[c] = tables_.across_derivative[i][0] * field_[k][line - i][c];
+      by_eta[c] = tables_.across_derivative[j][0] * field_[k][i][c];
+      UNROLL for (int l = 1; l < 5; ++l) {
+        by_xi[c] += tables_.across_derivative[i][l] * field_[k][5 * j + l][c];
+        by_eta[c] += tables_.across_derivative[j][l] * field_[k][5 * l + i][c];
+      }
+    }
+    PointState state{lines_[line],
+                     Real{} + tables_.upward[k],
+                     load_vector<components>(field_[k][line]),
+                     {load_vector<components>(by_xi), load_vector<components>(by_eta),
+                      load_vector<components>(upward_[k][line])}};
+    const Real* material = reinterpret_cast<const Real*>(pack_.material) + (25 * k + line) * material_values;
+    Real* memory = reinterpret_cast<Real*>(pack_.memory) + slot * memory_values;
+    UNROLL for (int m = 0; m < material_values; ++m) state.material.value[m] = material[m];
+    if constexpr (remembers) {
+      UNROLL for (int m = 0; m < memory_values; ++m) state.memory.value[m] = memory[m];
+      if constexpr (medium != FLUID) state.defect = reinterpret_cast<const Real*>(pack_.defects)[slot];
+    }
+    const PointResponse response = respond(medium, remembers, state, relaxation_, step_);
+    if constexpr (remembers) {
+      UNROLL for (int m = 0; m < memory_values; ++m) memory[m] = response.memory.value[m];
+    }
+    store_vector<components>(response.flux.xi, xi_flux_[line]);
+    store_vector<components>(response.flux.eta, eta_flux_[line]);
+    store_vector<components>(response.flux.zeta, upward_[k][line]);
+    store_vector<components>(response.body, body_[line]);
+  }
+
+  /// Leaves the level's force, but for its sign, its vertical weight and the vertical flux.
+  void diverge_across(int k) {
+    const float* weights = tables_.across_weights;
+    for (int j = 0; j < 5; ++j) {
+      for (int i = 0; i < 5; ++i) {
+        UNROLL for (int c = 0; c < components; ++c) {
+          Real by_xi = weights[i] * body_[5 * j + i][c], by_eta{};
+          UNROLL for (int l = 0; l < 5; ++l) {
+            by_xi += weights[l] * tables_.across_derivative[l][i] * xi_flux_[5 * j + l][c];
+            by_eta += weights[l] * tables_.across_derivative[l][j] * eta_flux_[5 * l + i][c];
+          }
+          field_[k][5 * j + i][c] = weights[j] * by_xi + weights[i] * by_eta;
+        }
+      }
+    }
+  }
+
+  void scatter(Quad* momentum) {
+    for (int p = 0; p < 25 * tables_.levels; ++p) {
+      const int k = p / 25, line = p % 25;
+      const float area = tables_.across_weights[line % 5] * tables_.across_weights[line / 5];
+      Real parts[4] = {};
+      UNROLL for (int c = 0; c < components; ++c) parts[c] = tables_.upward_weights[k] * field_[k][line][c];
+      for (int l = 0; l < tables_.levels; ++l) {
+        const float weight = area * tables_.upward_weights[l] * tables_.upward_derivative[l][k];
+        UNROLL for (int c = 0; c < components; ++c) parts[c] += weight * upward_[l][line][c];
+      }
+      transpose(parts);
+      const auto* forces = reinterpret_cast<const Quad*>(parts);
+      UNROLL for (int lane = 0; lane < LANES; ++lane) {
+        if (lane < pack_.filled) momentum[pack_.points[p * LANES + lane]] -= forces[lane % 4 * (LANES / 4) + lane / 4];
+      }
+    }
+  }
+
+  const Pack& pack_;
+  const PackTables& tables_;
+  const StepConstants step_;
+  Relaxation relaxation_;
+  Line lines_[25];
+  Real field_[5][25][components], upward_[5][25][components];
+  Real xi_flux_[25][components], eta_flux_[25][components], body_[25][components];
+};
+
+}  // namespace
+
+void ADD_FORCES(const Pack& pack, const StepConstants& step, const Float4* displacement, Float4* momentum) {
+  switch (pack.tables->medium) {
+    case FLUID:
+      return PackWork<FLUID>(pack, step).add_forces(displacement, momentum);
+    case ISOTROPIC:
+      return PackWork<ISOTROPIC>(pack, step).add_forces(displacement, momentum);
+    case RADIAL:
+      return PackWork<RADIAL>(pack, step).add_forces(displacement, momentum);
+    case GENERAL:
+      return PackWork<GENERAL>(pack, step).add_forces(displacement, momentum);
+  }
+}
+
+}  // namespace lehmann

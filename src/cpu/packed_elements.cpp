@@ -1,0 +1,158 @@
+#include "cpu/packed_elements.hpp"
+
+#include <algorithm>
+#include <list>
+#include <map>
+#include <optional>
+
+#include "base/parallel.hpp"
+#include "cpu/task_graph.hpp"
+
+namespace lehmann {
+namespace {
+
+PackTables pack_tables(const ElementSet& set) {
+  PackTables tables{set.medium, set.levels};
+  const GllBasis &across = gll_basis(4), &upward = gll_basis(set.levels - 1);
+  for (int i = 0; i < 5; ++i) {
+    tables.across[i] = static_cast<float>(across.points[i]);
+    tables.across_weights[i] = static_cast<float>(across.weights[i]);
+    tables.upward[i] = static_cast<float>(upward.points[i]);
+    tables.upward_weights[i] = static_cast<float>(upward.weights[i]);
+    std::copy_n(across.derivative[i].begin(), 5, tables.across_derivative[i]);
+    std::copy_n(upward.derivative[i].begin(), 5, tables.upward_derivative[i]);
+  }
+  for (int p = 0; p < 125; ++p) tables.memory_slot[p] = set.memory.slot(p % 5, p / 5 % 5, p / 25);
+  return tables;
+}
+
+template <class T>
+T* address_of(const DeviceBuffer<T>& buffer) {
+  return static_cast<T*>(buffer.handle());
+}
+
+/// One set, transposed so that the lane is the last index.
+class PackedSet {
+ public:
+  PackedSet(Device& device, const ElementSet& set, std::size_t lanes) : tables_(pack_tables(set)) {
+    const std::size_t count = (set.size() + lanes - 1) / lanes, points = 25UL * set.levels;
+    const std::size_t shape = 3 * SHAPE_RECORDS + SOLIDS, rows = MATERIAL_ROWS(set.medium);
+    const std::size_t remembering = set.memory.count(), defects = set.medium == FLUID ? 0 : remembering;
+    const std::size_t memory = remembering * MEMORY_VALUES(set.medium);
+    const auto element = [&](std::size_t pack, std::size_t lane) { return std::min(pack * lanes + lane, set.size() - 1); };
+
+    // Packs whose lanes have the same blocks of material share one copy.
+    std::map<std::vector<int>, std::size_t> copies;
+    std::vector<std::size_t> copy_of(count), first_with;
+    for (std::size_t pack = 0; pack < count; ++pack) {
+      std::vector<int> blocks(lanes);
+      for (std::size_t lane = 0; lane < lanes; ++lane) blocks[lane] = set.blocks[element(pack, lane)];
+      copy_of[pack] = copies.try_emplace(std::move(blocks), copies.size()).first->second;
+      if (copy_of[pack] == first_with.size()) first_with.push_back(pack);
+    }
+
+    points_ = {device, count * points * lanes, "point numbers"};
+    shapes_ = {device, count * shape * lanes, "element shapes"};
+    materials_ = {device, copies.size() * points * 4 * rows * lanes, "material"};
+    defects_ = {device, copies.size() * defects * lanes, "attenuation"};
+    memory_ = {device, count * memory * lanes, "memory variables"};
+    packs.resize(count);
+    parallel_for(count, [&](std::size_t pack) {
+      int* numbers = address_of(points_) + pack * points * lanes;
+      float* coefficients = address_of(shapes_) + pack * shape * lanes;
+      float* material = address_of(materials_) + copy_of[pack] * points * 4 * rows * lanes;
+      float* defect = address_of(defects_) + copy_of[pack] * defects * lanes;
+      packs[pack] = {&tables_, static_cast<int>(std::min(lanes, set.size() - pack * lanes)), numbers, coefficients,
+                     material, defect, address_of(memory_) + pack * memory * lanes};
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const std::size_t e = element(pack, lane), block = set.blocks[e];
+        const auto put = [&](float* to, std::size_t first, std::initializer_list<float> values) {
+          for (const float value : values) to[first++ * lanes + lane] = value;
+        };
+        for (std::size_t p = 0; p < points; ++p) numbers[p * lanes + lane] = set.points[e * points + p];
+        for (std::size_t m = 0; m < SHAPE_RECORDS; ++m) {
+          const Float4 record = set.shapes[e * SHAPE_RECORDS + m];
+          put(coefficients, 3 * m, {record.x, record.y, record.z});
+          if (m < SOLIDS) put(coefficients, shape - SOLIDS + m, {record.w});
+        }
+        if (first_with[copy_of[pack]] != pack) continue;
+        for (std::size_t m = 0; m < points * rows; ++m) {
+          const Float4 row = set.materials[block * points * rows + m];
+          put(material, 4 * ((m / (25 * rows) * 25 + m % 25) * rows + m / 25 % rows), {row.x, row.y, row.z, row.w});
+        }
+        for (std::size_t m = 0; m < defects; ++m) put(defect, m, {set.defects[block * defects + m]});
+      }
+    });
+  }
+
+  void forget() { memory_.zero(); }
+
+  std::vector<Pack> packs;
+
+ private:
+  PackTables tables_;
+  DeviceBuffer<int> points_;
+  DeviceBuffer<float> shapes_, materials_, defects_, memory_;
+};
+
+class PackedElements final : public ElementForces {
+ public:
+  PackedElements(Device& device, ElementLoop loop, std::vector<ElementSet> sets) : loop_(loop) {
+    std::size_t packs = 0;
+    for (ElementSet& set : sets) {
+      packs += sets_.emplace_back(device, set, loop.lanes).packs.size();
+      set = {};
+    }
+    // Longer tasks find more of their points in the cache; shorter ones keep more threads busy.
+    const std::size_t longest = std::clamp<std::size_t>(packs / 256, 1, 16);
+    std::vector<std::vector<int>> corners;
+    for (const PackedSet& set : sets_) {
+      for (std::size_t first = 0; first < set.packs.size(); first += longest) {
+        tasks_.push_back(std::span(set.packs).subspan(first, std::min(longest, set.packs.size() - first)));
+        corners.push_back(corners_of(tasks_.back()));
+      }
+    }
+    graph_.emplace(corners);
+  }
+
+  void add(const StepConstants& step, const DeviceBuffer<Float4>& displacement,
+           DeviceBuffer<Float4>& momentum) override {
+    graph_->run([&](int task) {
+      for (const Pack& pack : tasks_[task]) loop_.add_forces(pack, step, address_of(displacement), address_of(momentum));
+    });
+  }
+
+  void forget() override {
+    for (PackedSet& set : sets_) set.forget();
+  }
+
+ private:
+  /// Elements that share any point share a corner.
+  [[nodiscard]] std::vector<int> corners_of(std::span<const Pack> packs) const {
+    std::vector<int> corners;
+    for (const Pack& pack : packs) {
+      for (const int level : {0, pack.tables->levels - 1}) {
+        for (const std::ptrdiff_t corner : {0, 4, 20, 24}) {
+          const int* numbers = pack.points + (25L * level + corner) * loop_.lanes;
+          corners.insert(corners.end(), numbers, numbers + pack.filled);
+        }
+      }
+    }
+    std::sort(corners.begin(), corners.end());
+    corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
+    return corners;
+  }
+
+  ElementLoop loop_;
+  std::list<PackedSet> sets_;
+  std::vector<std::span<const Pack>> tasks_;
+  std::optional<TaskGraph> graph_;
+};
+
+}  // namespace
+
+std::unique_ptr<ElementForces> pack_elements(Device& device, ElementLoop loop, std::vector<ElementSet> sets) {
+  return std::make_unique<PackedElements>(device, loop, std::move(sets));
+}
+
+}  // namespace lehmann

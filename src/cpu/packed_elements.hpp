@@ -1,0 +1,44 @@
+/// Elements laid out for a CPU: one in each SIMD lane.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/gll.hpp"
+#include "physics/backend.hpp"
+
+namespace lehmann {
+
+/// What all the packs of a set share. It holds plain arrays, because the loops that read it are compiled for other
+/// instruction sets and must not share any inline function with the rest of the program.
+struct PackTables {
+  Medium medium;
+  int levels;
+  float across[5], across_weights[5], across_derivative[5][5];
+  float upward[5], upward_weights[5], upward_derivative[5][5];
+  int memory_slot[125];  ///< Of each point, or -1.
+};
+
+/// As many elements as a vector has lanes. The last index of every array is the lane.
+struct Pack {
+  const PackTables* tables;
+  int filled;             ///< The lanes past these repeat the last element.
+  const int* points;      ///< [point]
+  const float* shape;     ///< [SHAPE_RECORDS][3], then [SOLIDS]
+  const float* material;  ///< [point][4 MATERIAL_ROWS]
+  const float* defects;   ///< [point with memory]
+  float* memory;          ///< [point with memory][MEMORY_VALUES]
+};
+
+using PackFunction = void(const Pack& pack, const StepConstants& step, const Float4* displacement, Float4* momentum);
+PackFunction add_forces_128, add_forces_256, add_forces_512;
+
+struct ElementLoop {
+  int lanes;
+  const char* name;
+  PackFunction* add_forces;
+};
+
+std::unique_ptr<ElementForces> pack_elements(Device& device, ElementLoop loop, std::vector<ElementSet> sets);
+
+}  // namespace lehmann

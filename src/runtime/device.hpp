@@ -1,0 +1,151 @@
+/// What every back end offers: memory, kernels in a queue, and transfers beside that queue.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <utility>
+
+namespace lehmann {
+
+/// Four floats that load as one, like `float4` on a GPU.
+struct alignas(16) Float4 {
+  float x, y, z, w;
+};
+
+class DeviceError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct DeviceInfo {
+  std::string backend;  ///< "cpu", "cuda" or "opencl".
+  int index = 0;        ///< Among that back end's devices.
+  std::string name, platform;
+  std::size_t memory = 0;  ///< [bytes]
+  bool is_gpu = false;
+};
+
+/// The bytes of one of a kernel's arguments.
+struct KernelArgument {
+  const void* value;
+  std::size_t size;
+};
+
+class Device {
+ public:
+  using Handle = void*;  ///< Names device memory; only on the CPU is it an address that the host may use.
+
+  explicit Device(DeviceInfo info) : info_(std::move(info)) {}
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  [[nodiscard]] const DeviceInfo& info() const { return info_; }
+  [[nodiscard]] std::size_t bytes_in_use() const { return bytes_in_use_; }
+  [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
+
+  /// Queues a portable kernel. It takes `count` first, then the arguments, of which a buffer becomes a pointer.
+  template <class... Arguments>
+  void launch(std::string_view kernel, int count, const Arguments&... arguments) {
+    const std::array<KernelArgument, 1 + sizeof...(Arguments)> list{argument(count), argument(arguments)...};
+    if (count > 0) run(kernel, count, list);
+  }
+  template <class T>
+  static KernelArgument argument(const T& value) {
+    if constexpr (requires { value.handle(); }) {
+      return {&value.handle(), sizeof(Handle)};
+    } else {
+      static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, double>);
+      return {&value, sizeof(T)};
+    }
+  }
+  /// Waits for everything queued.
+  virtual void synchronize() = 0;
+
+  /// Whether work is done by the time that the call which queues it returns.
+  [[nodiscard]] virtual bool is_synchronous() const = 0;
+  /// Host memory that the device can copy to and from while it computes. It lives as long as the device.
+  virtual std::span<std::byte> pinned_memory(std::size_t bytes) = 0;
+  /// Starts a copy to pinned memory once the work queued so far is done. Later work does not wait for it.
+  virtual void start_download(Handle from, std::span<std::byte> to) = 0;
+  virtual void finish_download() = 0;
+  /// Starts a copy from pinned memory at once. Work queued later waits for it.
+  virtual void start_upload(std::span<const std::byte> from, Handle to) = 0;
+
+ protected:
+  virtual void run(std::string_view kernel, int count, std::span<const KernelArgument> arguments) = 0;
+  /// Null if there is no room.
+  virtual Handle allocate(std::size_t bytes) = 0;
+  virtual void release(Handle handle) noexcept = 0;
+  virtual void zero(Handle handle, std::size_t bytes) = 0;
+  virtual void upload(std::span<const std::byte> from, Handle to) = 0;
+  virtual void download(Handle from, std::size_t offset, std::span<std::byte> to) = 0;
+
+ private:
+  template <class T>
+  friend class DeviceBuffer;
+  Handle acquire(std::size_t bytes, std::string_view name);
+  void give_back(Handle handle, std::size_t bytes) noexcept;
+
+  DeviceInfo info_;
+  std::size_t bytes_in_use_ = 0, peak_bytes_ = 0;
+};
+
+/// An array in device memory, freed with its owner. Movable, not copyable.
+template <class T>
+class DeviceBuffer {
+ public:
+  DeviceBuffer() = default;
+  /// Zero-filled. Throws DeviceError with `name`, the bytes asked for and the device's limit.
+  DeviceBuffer(Device& device, std::size_t count, std::string_view name)
+      : device_(&device), handle_(device.acquire(count * sizeof(T), name)), size_(count) {
+    zero();
+  }
+  /// A copy of `values`.
+  DeviceBuffer(Device& device, std::span<const T> values, std::string_view name)
+      : device_(&device), handle_(device.acquire(values.size_bytes(), name)), size_(values.size()) {
+    upload(values);
+  }
+  DeviceBuffer(DeviceBuffer&& other) noexcept { *this = std::move(other); }
+  DeviceBuffer& operator=(DeviceBuffer&& other) noexcept {
+    std::swap(device_, other.device_);
+    std::swap(handle_, other.handle_);
+    std::swap(size_, other.size_);
+    return *this;
+  }
+  ~DeviceBuffer() {
+    if (device_ != nullptr) device_->give_back(handle_, size_ * sizeof(T));
+  }
+
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] const Device::Handle& handle() const noexcept { return handle_; }
+
+  void zero() {
+    if (size_ > 0) device_->zero(handle_, size_ * sizeof(T));
+  }
+  /// Overwrites the first values, after the work queued before it; `host` is free again on return.
+  void upload(std::span<const T> host) {
+    if (fits(host.size())) device_->upload(std::as_bytes(host), handle_);
+  }
+  /// Waits for the work queued before it.
+  void download(std::span<T> host, std::size_t first = 0) const {
+    if (fits(first + host.size())) device_->download(handle_, first * sizeof(T), std::as_writable_bytes(host));
+  }
+
+ private:
+  [[nodiscard]] bool fits(std::size_t count) const {
+    if (count > size_) throw std::logic_error("a transfer is longer than its buffer");
+    return count > 0;
+  }
+
+  Device* device_ = nullptr;
+  Device::Handle handle_ = nullptr;
+  std::size_t size_ = 0;
+};
+
+}  // namespace lehmann

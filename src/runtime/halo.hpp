@@ -1,0 +1,42 @@
+/// Sums over the ranks that share a point. Every rank adds the terms in the order of the ranks, so all get the same
+/// bits and the copies of a point never drift apart.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "base/communicator.hpp"
+#include "runtime/device.hpp"
+
+namespace lehmann {
+
+/// Another rank and the points that it shares with this one, in an order on which the two agree.
+struct Neighbour {
+  int rank;
+  std::vector<int> points;
+};
+
+/// The sum in host memory, for setting up: `values` has `width` numbers for each point. `neighbours` ascend by rank.
+void sum_shared(const Communicator& ranks, std::span<const Neighbour> neighbours, std::span<double> values, int width);
+
+/// The sum on a device, in two halves. Work queued between them hides the messages, and must leave the shared points
+/// alone.
+class HaloExchange {
+ public:
+  HaloExchange(Device& device, const Communicator& ranks, std::span<const Neighbour> neighbours);
+
+  void start(const DeviceBuffer<Float4>& values);
+  void finish(DeviceBuffer<Float4>& values);
+
+ private:
+  void post_messages();
+
+  Device& device_;
+  std::vector<std::pair<int, std::size_t>> messages_;  ///< Rank and bytes.
+  DeviceBuffer<int> sent_points_, shared_points_, term_starts_, terms_;
+  DeviceBuffer<Float4> outgoing_, incoming_;
+  std::span<std::byte> outgoing_host_, incoming_host_;
+  Communicator::Swaps swaps_;
+};
+
+}  // namespace lehmann

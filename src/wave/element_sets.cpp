@@ -1,0 +1,201 @@
+#include "wave/element_sets.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/errors.hpp"
+#include "base/gll.hpp"
+#include "base/parallel.hpp"
+#include "mesher/averaging.hpp"
+#include "wave/stiffness.hpp"
+
+namespace lehmann {
+namespace {
+
+constexpr double sponge_q = 30, sponge_width = 15 * degree;
+
+double loss_in_sponge(const Sponge& sponge, Vec3 position, double loss) {
+  const double beyond = angle_between(sponge.centre, position) - sponge.radius;
+  if (beyond <= 0) return loss;
+  const double kept = (1 + std::cos(pi * std::min(beyond / sponge_width, 1.0))) / 2;
+  return 1 / std::lerp(sponge_q, 1 / std::max(loss, 1e-4), kept);
+}
+
+/// How much more a point weighs in the rule on the inner points alone than in the whole one. The inner rule of five
+/// points is exact to degree 3.
+double inner_boost(const GllBasis& basis, int i) {
+  return (basis.size == 5 ? (i == 2 ? 4. / 9 : 7. / 9) : 2.0 / (basis.size - 2)) / basis.weights[i];
+}
+
+class SetBuilder {
+ public:
+  SetBuilder(const Discretization& problem, const AbsorptionBand& band) : problem_(problem), band_(band) {}
+
+  /// `elements` share a medium, a degree and their points with memory.
+  [[nodiscard]] ElementSet build(const std::vector<int>& elements, MemoryPoints memory) const {
+    const auto& [earth, mesh, model, physics] = problem_;
+    const Layer& layer = mesh.layer_of(elements.front());
+    ElementSet set{medium_of(layer, model.layers[mesh.element(elements.front()).layer].symmetry), layer.levels(), memory};
+
+    std::vector<int> makers;  // of each block
+    std::map<int, int> layer_blocks;
+    set.blocks.resize(elements.size());
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      const int index = mesh.element(elements[i]).layer, fresh = static_cast<int>(makers.size());
+      const bool uniform = model.layers[index].uniform && !physics.sponge;
+      set.blocks[i] = uniform ? layer_blocks.try_emplace(index, fresh).first->second : fresh;
+      if (set.blocks[i] == fresh) makers.push_back(elements[i]);
+    }
+
+    const std::size_t points = layer.points(), rows = points * MATERIAL_ROWS(set.medium);
+    const std::size_t defects = set.medium == FLUID ? 0 : memory.count();
+    set.materials.resize(makers.size() * rows);
+    set.defects.resize(makers.size() * defects);
+    std::vector<std::array<double, SOLIDS>> shares(makers.size());
+    parallel_for(makers.size(), [&](std::size_t block) {
+      shares[block] = fill_block(set, makers[block], std::span(set.materials).subspan(block * rows, rows),
+                                 std::span(set.defects).subspan(block * defects, defects));
+    });
+
+    set.points.resize(elements.size() * points);
+    set.shapes.resize(elements.size() * SHAPE_RECORDS);
+    parallel_for(elements.size(), [&](std::size_t i) {
+      std::copy_n(mesh.points(elements[i]).begin(), points, &set.points[i * points]);
+      for (int m = 0; m < SHAPE_RECORDS; ++m) {
+        const Vec3 c = model.shapes[elements[i]].coefficients[m];
+        set.shapes[i * SHAPE_RECORDS + m] = record(c.x, c.y, c.z, m < SOLIDS ? shares[set.blocks[i]][m] : 0);
+      }
+    });
+    return set;
+  }
+
+ private:
+  static Float4 record(double x, double y, double z, double w) {
+    return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)};
+  }
+
+  /// Returns the solids' shares at the element's mean Q: they hardly depend on it.
+  std::array<double, SOLIDS> fill_block(const ElementSet& set, int element, std::span<Float4> materials,
+                                        std::span<float> defects) const {
+    const auto& [earth, mesh, model, physics] = problem_;
+    const Layer& layer = mesh.layer_of(element);
+    const std::span<const PointModel> points = model.points(mesh, element);
+    if (set.medium == FLUID) {
+      for (std::size_t p = 0; p < points.size(); ++p) materials[p] = record(mobility(points[p], physics), 0, 0, 0);
+      return {};
+    }
+    const GllBasis &across = gll_basis(4), &upward = gll_basis(layer.radial_degree);
+    const std::size_t rows = MATERIAL_ROWS(set.medium);
+    const RadialModel& hydrostatic = earth.reference().hydrostatic();
+    const PointValues mean_density = layer.averaged ? average_density(hydrostatic, layer) : PointValues{};
+    const Shape sphere = layer.is_plain() ? Shape{} : undeformed_shape(mesh.lattice, mesh.element(element));
+    const Shell& shell = hydrostatic.shells()[hydrostatic.shell_at((layer.bottom + layer.top) / 2)];
+    std::array<std::array<double, 2>, highest_degree + 1> weight{};  // rho g / r and 4 pi G rho²
+    double mean_loss = 0;
+    for (int line = 0; line < 25; ++line) {
+      const int i = line % 5, j = line / 5;
+      const ShapeLine through = (layer.is_plain() ? model.shapes[element] : sphere).line(across.points[i], across.points[j]);
+      for (int k = 0; k < upward.size; ++k) {
+        const Vec3 position = through.at(upward.points[k]).position;
+        if (physics.gravity && (line == 0 || !layer.is_plain())) {
+          const double radius = std::max(1.0, layer.is_plain() ? std::lerp(layer.bottom, layer.top, (1 + upward.points[k]) / 2)
+                                                               : norm(position));
+          const double density =
+              layer.averaged ? mean_density[k] : shell.at(std::clamp(radius, shell.bottom, shell.top)).density;
+          weight[k] = {density * hydrostatic.gravity(radius) / radius, 4 * pi * gravitational_constant * density * density};
+        }
+        const PointModel& point = points[25 * k + line];
+        const double loss = physics.sponge ? loss_in_sponge(*physics.sponge, position, point.loss) : point.loss;
+        mean_loss += loss / layer.points();
+        const AnelasticModuli anelastic = physics.attenuation == Attenuation::none ? AnelasticModuli{} : band_.moduli(loss);
+        const double left_out = physics.attenuation == Attenuation::full ? anelastic.unrelaxed - anelastic.in_band : 0;
+        const LoveModuli m = relaxed_by(scaled_in_shear(point, anelastic.unrelaxed), left_out * point.l);
+
+        Float4* row = &materials[k * rows * 25 + line];
+        row[0] = record(m.a - 2 * m.n, m.n, weight[k][0], weight[k][1]);
+        if (set.medium == RADIAL) row[25] = record(m.f - m.a + 2 * m.n, 2 * (m.l - m.n), m.a + m.c - 2 * m.f - 4 * m.l, 0);
+        if (set.medium == GENERAL) {
+          const ExtraStiffness& extra =
+              model.layers[mesh.element(element).layer].extra[model.offset(mesh, element) + 25UL * k + line];
+          const Stiffness c = cartesian_stiffness(m, extra, position);
+          row[0] = record(c[0], c[1], weight[k][0], weight[k][1]);
+          for (std::size_t r = 1; r < rows; ++r) {
+            row[25 * r] = record(c[4 * r - 2], c[4 * r - 1], c[4 * r], r + 1 < rows ? c[4 * r + 1] : 0);
+          }
+        }
+        if (const int slot = set.memory.slot(i, j, k); slot >= 0) {
+          const double boost = (set.memory.side < 5 ? inner_boost(across, i) * inner_boost(across, j) : 1) *
+                               (set.memory.first_level > 0 ? inner_boost(upward, k) : 1);
+          defects[slot] = static_cast<float>(2 * boost * anelastic.defect * point.l);
+        }
+      }
+    }
+    return band_.moduli(mean_loss).shares;
+  }
+
+  const Discretization& problem_;
+  const AbsorptionBand& band_;
+};
+
+/// The largest 1 / Q in each layer of the whole mesh.
+std::vector<double> largest_losses(const Discretization& problem, const Communicator& ranks) {
+  std::vector<double> negated(problem.model.layers.size());
+  parallel_for(negated.size(), [&](std::size_t layer) {
+    float largest = problem.physics.sponge ? 1 / sponge_q : 0;
+    for (const PointModel& point : problem.model.layers[layer].points) largest = std::max(largest, point.loss);
+    negated[layer] = -largest;
+  }, 1);
+  ranks.min(negated);
+  for (double& value : negated) value = -value;
+  return negated;
+}
+
+}  // namespace
+
+Medium medium_of(const Layer& layer, Symmetry symmetry) {
+  return layer.fluid ? FLUID : symmetry == Symmetry::isotropic ? ISOTROPIC : symmetry == Symmetry::radial ? RADIAL : GENERAL;
+}
+
+MemoryPoints memory_points(const Layer& layer, const Physics& physics, double loss) {
+  const MemoryPoints all{5, 0, layer.levels()};
+  if (layer.fluid) return physics.rotation_rate != 0 ? all : MemoryPoints{};
+  if (physics.attenuation != Attenuation::full || loss == 0) return {};
+  // The error of a subset grows with the loss that it stands in for.
+  if (loss > 1 / 25.0) return all;
+  return {loss > 1 / 100.0 ? 5 : 3, 1, layer.levels() - 2};
+}
+
+ElementSets make_element_sets(const Discretization& problem, const AbsorptionBand& band, const Communicator& ranks) {
+  const std::vector<Layer>& layers = problem.mesh.lattice.layers();
+  const std::vector<double> losses = largest_losses(problem, ranks);
+  std::vector<std::tuple<Medium, int, MemoryPoints>> kinds;
+  std::vector<std::size_t> kind_of_layer;
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    if (problem.physics.attenuation != Attenuation::none && losses[i] > 1.001 / AbsorptionBand::lowest_q) {
+      throw InputError({}, fmt::format("the model has Q = {:.3g} between the radii {:.1f} and {:.1f} km", 1 / losses[i],
+                                       layers[i].bottom, layers[i].top),
+                       fmt::format("Q of at least {}", AbsorptionBand::lowest_q));
+    }
+    const std::tuple kind{medium_of(layers[i], problem.model.layers[i].symmetry), layers[i].levels(),
+                          memory_points(layers[i], problem.physics, losses[i])};
+    kind_of_layer.push_back(std::find(kinds.begin(), kinds.end(), kind) - kinds.begin());
+    if (kind_of_layer.back() == kinds.size()) kinds.push_back(kind);
+  }
+
+  std::vector<std::array<std::vector<int>, 2>> members(kinds.size());
+  for (int e = 0; e < static_cast<int>(problem.mesh.size()); ++e) {
+    members[kind_of_layer[problem.mesh.element(e).layer]][problem.mesh.touches_halo[e]].push_back(e);
+  }
+  const SetBuilder builder(problem, band);
+  ElementSets sets;
+  for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
+    const auto& [inside, on_halo] = members[kind];
+    if (!inside.empty()) sets.interior.push_back(builder.build(inside, std::get<MemoryPoints>(kinds[kind])));
+    if (!on_halo.empty()) sets.boundary.push_back(builder.build(on_halo, std::get<MemoryPoints>(kinds[kind])));
+  }
+  return sets;
+}
+
+}  // namespace lehmann

@@ -1,0 +1,38 @@
+/// The stiffness of a mesh, in the form that the back ends take.
+#pragma once
+
+#include <vector>
+
+#include "mesher/mesh_model.hpp"
+#include "physics/attenuation.hpp"
+#include "physics/backend.hpp"
+#include "wave/problem.hpp"
+
+namespace lehmann {
+
+/// A mesh with its medium and the physics to solve on it. It refers to all four.
+struct Discretization {
+  const EarthModel& earth;
+  const Mesh& mesh;
+  const MeshModel& model;
+  const Physics& physics;
+};
+
+/// The elements that touch the halo, and the others.
+struct ElementSets {
+  std::vector<ElementSet> boundary, interior;
+};
+
+/// All ranks take part, so that they agree on which points have memory.
+ElementSets make_element_sets(const Discretization& problem, const AbsorptionBand& band, const Communicator& ranks);
+
+/// The points that carry memory in a layer whose lowest Q is 1 / `loss`.
+MemoryPoints memory_points(const Layer& layer, const Physics& physics, double loss);
+Medium medium_of(const Layer& layer, Symmetry symmetry);
+
+/// The weight of a fluid's equation (physics/element_point.h).
+inline double mobility(const PointModel& point, const Physics& physics) {
+  return physics.gravity ? point.density : 1 / point.density;
+}
+
+}  // namespace lehmann

@@ -1,1 +1,0 @@
-#include "wave/problem.hpp"

@@ -1,0 +1,44 @@
+/// The sources' forces on the points of the mesh, step by step.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "wave/placement.hpp"
+#include "wave/time_warp.hpp"
+
+namespace lehmann {
+
+/// The host sums all sources into a table of forces for a block of steps at a time, and stops once they have all
+/// settled. A step on the device thus costs the same for 10,000 sources as for one.
+class SourceTerm {
+ public:
+  /// The forces are divided by `scale`, and the field then is too.
+  SourceTerm(Device& device, const Discretization& problem, std::span<const Source> sources,
+             std::span<const PlacedSite> placed, const TimeWarp& warp, double scale);
+
+  /// The first step at which any of this rank's sources acts, or the warp's last if none does.
+  [[nodiscard]] int first_step() const { return first_step_; }
+  /// Steps have to come in order.
+  void add(int step, DeviceBuffer<Float4>& momentum);
+
+ private:
+  struct Term {
+    History history;
+    std::vector<float> forces;  ///< [point][3]
+  };
+  struct Cluster {
+    std::vector<int> columns;  ///< Of the element's points in the table.
+    std::vector<Term> terms;
+  };
+  void tabulate(int step);
+
+  Device& device_;
+  std::vector<Cluster> clusters_;  ///< One for each element that has sources.
+  int first_step_, settled_step_, rows_ = 0, table_step_ = 0;
+  bool has_table_ = false;
+  DeviceBuffer<int> points_;
+  DeviceBuffer<Float4> table_;
+};
+
+}  // namespace lehmann

@@ -1,0 +1,73 @@
+#include "wave/wavefield.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "wave/inertia.hpp"
+
+namespace lehmann {
+
+Wavefield::Wavefield(Backend& backend, const Discretization& problem, const Communicator& ranks)
+    : backend_(backend),
+      ranks_(ranks),
+      runs_(problem.mesh.runs),
+      band_(problem.physics.shortest_period),
+      rotation_rate_(problem.physics.rotation_rate),
+      halo_(backend, ranks, problem.mesh.neighbours),
+      momentum_(backend, runs_.end, "momentum"),
+      increment_(backend, runs_.rim_end, "rim's velocity"),
+      largest_(backend, backend.info().is_gpu ? 1 << 15 : 1 << 12, "norm") {
+  {
+    const Inertia inertia = assemble_inertia(problem, ranks);
+    displacement_ = {backend, inertia.field_at_rest, "displacement"};
+    rim_ = {backend, inertia.rim, "rim"};
+  }
+  ElementSets sets = make_element_sets(problem, band_, ranks);
+  boundary_ = backend.prepare(std::move(sets.boundary));
+  interior_ = backend.prepare(std::move(sets.interior));
+}
+
+void Wavefield::restart(double time_step, double factor, double solid_noise, double fluid_noise) {
+  time_step_ = time_step;
+  constants_ = band_.step_constants(time_step);
+  constants_.turn = static_cast<float>(rotation_rate_ * time_step);
+  backend_.launch("scale_and_seed", runs_.end, runs_.rim_end, runs_.solid_end, static_cast<float>(factor),
+                  static_cast<float>(solid_noise), static_cast<float>(fluid_noise), displacement_);
+  momentum_.zero();
+  increment_.zero();
+  boundary_->forget();
+  interior_->forget();
+}
+
+void Wavefield::advance(const std::function<void(DeviceBuffer<Float4>&)>& add_sources) {
+  const auto step = static_cast<float>(time_step_);
+  if (add_sources) add_sources(momentum_);
+  boundary_->add(constants_, displacement_, momentum_);
+  halo_.start(momentum_);
+  interior_->add(constants_, displacement_, momentum_);
+  backend_.launch("advance_points", runs_.end - runs_.rim_end, runs_.rim_end, runs_.solid_end, step, constants_.turn,
+                  momentum_, displacement_);
+  halo_.finish(momentum_);
+  // Fluid first: it needs the solid's old displacement, but the solid needs its pressure.
+  backend_.launch("advance_fluid_rim", runs_.rim_end - runs_.solid_rim_end, runs_.solid_rim_end, step, rim_, momentum_,
+                  increment_, displacement_);
+  backend_.launch("advance_solid_rim", runs_.solid_rim_end, step, constants_.turn, rim_, momentum_, increment_,
+                  displacement_);
+}
+
+FieldSize Wavefield::size() {
+  std::vector<Float4> parts(largest_.size());
+  backend_.launch("largest_values", static_cast<int>(parts.size()), runs_.solid_rim_end, runs_.rim_end, runs_.solid_end,
+                  runs_.end, displacement_, largest_);
+  largest_.download(parts);
+  std::array<double, 2> negated{};
+  for (const Float4& part : parts) {
+    negated = {std::min<double>(negated[0], -part.x), std::min<double>(negated[1], -part.y)};
+    if (!std::isfinite(part.z)) negated.fill(-std::numeric_limits<double>::infinity());
+  }
+  ranks_.min(negated);
+  return {std::sqrt(-negated[0]), -negated[1]};
+}
+
+}  // namespace lehmann

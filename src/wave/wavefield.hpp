@@ -1,0 +1,48 @@
+/// A wavefield on a device, and its time step.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "runtime/halo.hpp"
+#include "wave/element_sets.hpp"
+
+namespace lehmann {
+
+/// The largest values anywhere on any rank: both are infinite if any value is not finite.
+struct FieldSize {
+  double displacement = 0, potential = 0;
+};
+
+/// The displacement of the solids and the potential of the fluids, stepped by the leapfrog scheme. Attenuation,
+/// rotation and absorbing faces are all centred in time, so the scheme's only error of second order is a known shift
+/// of frequency (wave/time_warp.hpp). All ranks have to make the same calls.
+class Wavefield {
+ public:
+  /// Starts at rest. It keeps no reference to `problem`.
+  Wavefield(Backend& backend, const Discretization& problem, const Communicator& ranks);
+
+  /// Keeps the field, times `factor`, as a state without velocity or memory, and adds noise to the solids and fluids.
+  void restart(double time_step, double factor = 0, double solid_noise = 0, double fluid_noise = 0);
+  /// One step. `add_sources` adds this moment's forces to the buffer that it is given.
+  void advance(const std::function<void(DeviceBuffer<Float4>&)>& add_sources = {});
+  [[nodiscard]] FieldSize size();
+
+  [[nodiscard]] double time_step() const { return time_step_; }
+  /// x, y and z at each point, or the potential in x; w holds 1 / mass.
+  [[nodiscard]] DeviceBuffer<Float4>& displacement() { return displacement_; }
+
+ private:
+  Backend& backend_;
+  Communicator ranks_;
+  PointRuns runs_;
+  AbsorptionBand band_;
+  double rotation_rate_, time_step_ = 0;
+  StepConstants constants_{};
+  HaloExchange halo_;
+  std::unique_ptr<ElementForces> boundary_, interior_;
+  DeviceBuffer<Float4> displacement_, momentum_, increment_, largest_;
+  DeviceBuffer<RimPoint> rim_;
+};
+
+}  // namespace lehmann
