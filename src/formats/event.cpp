@@ -41,9 +41,8 @@ PointSource Event::centroid() const {
     for (std::size_t i = 0; i < sum.moment.size(); ++i) sum.moment[i] += source.moment[i];
     sum.force += source.force;
   }
-  sum.location = weight > 0
-                     ? Location{latitude_of(direction) / degree, longitude_of(direction) / degree, depth / weight}
-                     : sources.front().location;
+  sum.location = weight > 0 ? Focus{latitude_of(direction) / degree, longitude_of(direction) / degree, depth / weight}
+                            : sources.front().location;
   return sum;
 }
 

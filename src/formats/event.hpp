@@ -15,7 +15,8 @@ namespace lehmann {
 
 inline constexpr double dyne_centimetre = 1e-7;  ///< in N m
 
-struct Location {
+/// Where a source lies.
+struct Focus {
   double latitude = 0, longitude = 0;  ///< [degrees]
   double depth = 0;                    ///< [km]
 };
@@ -26,7 +27,7 @@ enum class Waveform { gaussian = 0, ricker = 1, step = 2, sine = 3, narrow_gauss
 struct PointSource {
   double time_shift = 0;     ///< [s]
   double half_duration = 0;  ///< [s]; the frequency [Hz] of a Ricker wavelet, and the period of a sine.
-  Location location;
+  Focus location;
   std::array<double, 6> moment{};  ///< Mrr, Mtt, Mpp, Mrt, Mrp, Mtp [dyne cm]; r is up, t south and p east.
   Vec3 force;                      ///< South, east and up [N].
   Waveform waveform = Waveform::step;
@@ -41,7 +42,7 @@ struct PointSource {
 /// The catalogue's first line of a CMTSOLUTION.
 struct Hypocentre {
   Instant time;
-  Location location;
+  Focus location;
   double body_wave_magnitude = 0, surface_wave_magnitude = 0;
   std::string region;
 };

@@ -18,7 +18,7 @@ Mat3 local_axes(const EarthModel& earth, double latitude, double longitude) {
   return south_east_up(earth.geocentric_latitude(latitude * degree), longitude * degree);
 }
 
-Bearing bearing(const Location& source, const Station& station, bool is_earth) {
+Bearing bearing(const Focus& source, const Station& station, bool is_earth) {
   const double axis_ratio = is_earth ? 1 - 0.00335293 : 1;
   const auto axes_at = [&](double latitude, double longitude) {
     const double sine = axis_ratio * axis_ratio * std::sin(latitude * degree);

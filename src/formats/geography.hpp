@@ -18,6 +18,6 @@ struct Bearing {
 
 /// On the Earth, both latitudes are first made geocentric as SAC does it, whether or not the model is elliptical: the
 /// synthetics are then rotated by the same angle as the data.
-Bearing bearing(const Location& source, const Station& station, bool is_earth);
+Bearing bearing(const Focus& source, const Station& station, bool is_earth);
 
 }  // namespace lehmann

@@ -26,7 +26,7 @@ std::string description(std::string_view text, std::string_view type) {
   return fmt::format("<description><text>{}</text><type>{}</type></description>\n", xml_escaped(text), type);
 }
 
-std::string origin(const std::string& identifier, std::string_view type, Instant time, const Location& location) {
+std::string origin(const std::string& identifier, std::string_view type, Instant time, const Focus& location) {
   return fmt::format("<origin publicID=\"{}\">\n<time><value>{}</value></time>\n{}{}{}<type>{}</type>\n</origin>\n",
                      identifier, time.iso(), quantity("latitude", location.latitude),
                      quantity("longitude", std::remainder(location.longitude, 360)),

@@ -78,7 +78,7 @@ void SeismogramWriter::write(const std::function<Seismogram(int)>& record, std::
   const auto separate = station_formats(run_);
   const auto joint = ranks_.is_root() ? joint_formats(run_, kept_.size()) : std::vector<std::unique_ptr<JointFile>>();
   const bool gathers = ranks_.max(static_cast<double>(joint.size())) > 0;
-  const Location centroid = run_.event.centroid().location;
+  const Focus centroid = run_.event.centroid().location;
   const std::size_t samples = run_.output_grid.samples;
 
   // Batches follow the order of DATA/STATIONS, so the joint files do not depend on the number of ranks.

@@ -14,7 +14,7 @@ namespace lehmann {
 namespace {
 
 std::string station_list(const RunDirectory& run, const std::vector<int>& kept) {
-  const Location centroid = run.event.centroid().location;
+  const Focus centroid = run.event.centroid().location;
   std::string text = fmt::format("\n total number of stations (found): {}\n\n", kept.size());
   for (const int index : kept) {
     const Station& station = run.stations[index];

@@ -124,7 +124,7 @@ std::vector<PointSource> read_blocks(std::string_view text, std::span<const Fiel
 
 /// "PDEW2008  1  6  5 14 23.70  37.2200  22.6900  75.0 6.1 6.2 SOUTHERN GREECE". The columns are fixed, so a number
 /// may touch the tag or, with its minus sign, the number before it. Only the time is needed.
-std::optional<Hypocentre> parse_hypocentre(std::string_view line, const Location& centroid) {
+std::optional<Hypocentre> parse_hypocentre(std::string_view line, const Focus& centroid) {
   line.remove_prefix(std::min(line.size(), line.find_first_of("0123456789")));
   std::array<double, 11> numbers{};
   std::size_t count = 0;
@@ -146,7 +146,7 @@ std::optional<Hypocentre> parse_hypocentre(std::string_view line, const Location
   if (!midnight) return std::nullopt;
   const bool is_located = count >= 9 && within(latitude, -90, 90) && within(longitude, -360, 360);
   return Hypocentre{midnight->after(3600 * hour + 60 * minute + second),
-                    is_located ? Location{latitude, longitude, depth} : centroid, body, surface, std::string(line)};
+                    is_located ? Focus{latitude, longitude, depth} : centroid, body, surface, std::string(line)};
 }
 
 }  // namespace

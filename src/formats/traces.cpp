@@ -26,7 +26,7 @@ std::array<std::string, 3> displacement_channels(const RunDirectory& run) {
   return {prefix + 'N', prefix + 'E', prefix + 'Z'};
 }
 
-StationRecord make_record(const RunDirectory& run, const Location& centroid, int station, Seismogram seismogram) {
+StationRecord make_record(const RunDirectory& run, const Focus& centroid, int station, Seismogram seismogram) {
   StationRecord record{&run.stations[station], bearing(centroid, run.stations[station], run.model.is_earth)};
   const auto [first, second, vertical] = displacement_channels(run);
   record.traces.push_back({first, 0, 90, std::move(seismogram.displacement[0])});

@@ -37,7 +37,7 @@ std::array<std::string, 3> displacement_channels(const RunDirectory& run);
 /// `seismogram` is on the axes north, east and up. With psi = back azimuth + 180°, ROTATE_SEISMOGRAMS_RT gives
 ///
 ///     R = N cos psi + E sin psi,    T = -N sin psi + E cos psi
-StationRecord make_record(const RunDirectory& run, const Location& centroid, int station, Seismogram seismogram);
+StationRecord make_record(const RunDirectory& run, const Focus& centroid, int station, Seismogram seismogram);
 
 /// A format with files of its own for each station.
 class StationFiles {

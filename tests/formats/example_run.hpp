@@ -32,7 +32,7 @@ class ExampleRun : public ScratchFolder {
 };
 
 /// One source of a CMTSOLUTION. Its tensor is 1, 2, ... 6 times `size` dyne cm.
-inline std::string moment_source(double shift, double half_duration, const Location& location, double size = 1e26) {
+inline std::string moment_source(double shift, double half_duration, const Focus& location, double size = 1e26) {
   std::string text = "PDEW2008 12 31 23 59 58.70  37.2200-122.6900  75.0 6.1 6.2 A <REGION>\nevent name: test event\n";
   const std::pair<std::string, double> lines[] = {{"time shift", shift},
                                                   {"half duration", half_duration},
