@@ -1,2 +1,14 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+lehmann_library(app SOURCES ${sources} USES lehmann_formats PRIVATE nlohmann_json::nlohmann_json)
+
 add_executable(lehmann main.cpp)
-target_link_libraries(lehmann PRIVATE lehmann_formats)
+target_link_libraries(lehmann PRIVATE lehmann_app CLI11::CLI11)
+# Parsing a command line takes no time, but optimising its parser takes a minute.
+target_compile_options(lehmann PRIVATE -O0)
+
+# The program knows SPECFEM3D_GLOBE's names. The links are relative, so the folder can be copied elsewhere.
+foreach(name xmeshfem3D xspecfem3D)
+  add_custom_command(TARGET lehmann POST_BUILD
+                     COMMAND ${CMAKE_COMMAND} -E create_symlink lehmann $<TARGET_FILE_DIR:lehmann>/${name} VERBATIM)
+endforeach()

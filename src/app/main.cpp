@@ -1,42 +1,76 @@
+/// The command line. Nothing else knows its parser.
 #include <fmt/format.h>
-#include <cstring>
-#include "base/stopwatch.hpp"
-#include "cpu/cpu_backend.hpp"
-#include "gpu/devices.hpp"
-#include "formats/seismograms.hpp"
-#include "wave/simulation.hpp"
-using namespace lehmann;
-int main(int argc, char** argv) {
-  Stopwatch watch;
+
+#include <CLI/CLI.hpp>
+
+#include "app/failures.hpp"
+#include "app/forward_run.hpp"
+#include "app/reports.hpp"
+#include "formats/example.hpp"
+
+namespace lehmann {
+namespace {
+
+CLI::App* add_run_command(CLI::App& app, const std::string& name, const std::string& help, Request& request) {
+  CLI::App* command = app.add_subcommand(name, help);
+  command->add_option("DIR", request.directory, "The run directory, which holds DATA/Par_file (default: this one)");
+  command->add_option("--backend", request.backend, "Where to compute, whatever the Par_file's GPU_MODE says")
+      ->check(CLI::IsMember({"auto", "cpu", "cuda", "opencl"}));
+  command->add_option("--set", request.overrides, "Override a key of the Par_file; may be repeated")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  return command;
+}
+
+/// The command's name.
+std::string parse_command_line(int argc, char** argv, const Communicator& ranks, Request& request) {
+  CLI::App app("Seismic waves in the whole Earth, from SPECFEM3D_GLOBE's run directories.", "lehmann");
+  app.set_version_flag("--version", "lehmann " LEHMANN_VERSION);
+  app.require_subcommand(0, 1);
+  app.footer("Exit status: 0 done, 2 bad input, 1 any other failure.");
+  app.add_subcommand("init", "Write a short, commented run directory that works")
+      ->add_option("DIR", request.directory, "Where to write it")
+      ->required();
+  add_run_command(app, "check", "List every input error; print the valid periods, memory and expected time", request);
+  add_run_command(app, "run", "Build the mesh and simulate", request);
+  app.add_subcommand("devices", "List the devices that can compute");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (ranks.is_root()) app.exit(error);
+    leave(error.get_exit_code() == 0 ? EXIT_SUCCESS : exit_bad_input);
+  }
+  if (!app.get_subcommands().empty()) return app.get_subcommands().front()->get_name();
+  if (ranks.is_root()) fmt::print(stderr, "{}", app.help());
+  leave(exit_bad_input);
+}
+
+/// The commands that need only one rank.
+void run_small_command(const std::string& command, const Request& request, const Communicator& ranks) {
+  if (command == "check") return check_run(request, ranks);
+  if (command == "devices") return list_devices();
+  write_example_run_directory(request.directory);
+  fmt::print("Wrote {}. Edit its files, or go on with `lehmann run`.\n", (request.directory / "DATA").string());
+}
+
+}  // namespace
+}  // namespace lehmann
+
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a bug in the options above can throw
+  using namespace lehmann;
   const Communicator ranks = Communicator::world();
-  auto say = [&](std::string s) { if (ranks.is_root()) { fmt::print("{:7.3f} {}\n", watch.seconds(), s); fflush(stdout);} };
-  std::vector<std::string> sets(argv + 2, argv + argc);
-  const RunDirectory run = read_run_directory(".", sets);
-  say("read");
-  const EarthModel& earth = run.model.earth;
-  const Mesh mesh(run.mesh, earth, rim_for(run.physics), ranks.rank(), ranks.size());
-  auto counts = elements_by_layer(mesh.lattice); double eq = 0;
-  for (size_t i = 0; i < counts.size(); ++i) { auto& l = mesh.lattice.layers()[i]; eq += counts[i] * l.points() / 125.;
-    if (getenv("K_LAYERS")) say(fmt::format("{:7.1f} {:7.1f} deg {} fluid {} avg {} dbl {} kind {} n {}", 6371-l.top, 6371-l.bottom, l.radial_degree, l.fluid, l.averaged, l.doubled_axis, (int)l.kind, counts[i])); }
-  say(fmt::format("mesh cells {} elements {} eq {} points {} est {}", mesh.lattice.layering().cells[0], mesh.partition.total_elements, eq, mesh.runs.end, mesh.lattice.layering().step_estimate));
-  const MeshModel model = sample_model(mesh, earth);
-  say("model");
-  auto backend = !strcmp(argv[1], "cpu") ? open_cpu() : open_device(find_devices(argv[1]).at(0));
-  say("device");
-  const Discretization problem{earth, mesh, model, run.physics};
-  Wavefield field(*backend, problem, ranks);
-  say(fmt::format("field {} GB", backend->bytes_in_use() / 1e9));
-  const double dt = choose_time_step(field, problem);
-  say(fmt::format("dt {}", dt));
-  if (getenv("K_STEPS")) { int n = atoi(getenv("K_STEPS")); if (!n) return 0; field.restart(dt, 0, 1e-3, 1e-3); backend->synchronize(); Stopwatch w; for (int i = 0; i < n; ++i) field.advance(); backend->synchronize();
-    say(fmt::format("{} ns, size {}", w.seconds() / n / eq * 1e9, field.size().displacement)); return 0; }
-  Simulation sim(*backend, field, problem, ranks, dt, run.sources, {run.receivers, run.output_grid});
-  say(fmt::format("steps {} from {}", sim.steps(), sim.time()));
-  Stopwatch loop; double size = 0;
-  while (!sim.is_done()) { sim.advance(500); size = sim.check_stability(); }
-  say(fmt::format("loop {} s, {} ns, size {}", loop.seconds(), loop.seconds() / sim.steps() / eq * 1e9, size));
-  std::vector<int> own; for (auto& s : sim.receivers().own) own.push_back(s.index);
-  SeismogramWriter(run, ranks, own).write([&](int i) { return sim.seismogram(i); });
-  say("done");
-  Communicator::finalize();
+  Request request;
+  const std::string command = parse_command_line(argc, argv, ranks, request);
+  if (command == "run") {
+    run_to_exit(ranks, request.directory, [&] {
+      ForwardRun run(request, ranks);
+      run.complete();
+      leave(EXIT_SUCCESS);
+    });
+  }
+  run_to_exit(ranks, std::nullopt, [&] {
+    together(ranks, [&] {
+      if (ranks.is_root()) run_small_command(command, request, ranks);
+    });
+  });
 }

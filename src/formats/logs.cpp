@@ -90,20 +90,20 @@ void SolverLog::start_loop(const Setup& setup) const {
   write_file(run().output_folder() / "starttimeloop.txt", list_directed("Starting time iteration loop..."));
 }
 
-int SolverLog::due_step(double time) const {
+int report_step(const RunDirectory& run, double time) {
   constexpr int first_report = 5;
-  const TimeGrid& grid = run().peer_grid;
+  const TimeGrid& grid = run.peer_grid;
   const double reached = std::floor((time - grid.start) / grid.interval + 1e-6) + 1;
   if (reached >= grid.samples) return grid.samples;
   const int step = static_cast<int>(std::max(reached, 0.0));
-  return std::max(step - step % run().parameters.integer("NTSTEP_BETWEEN_OUTPUT_INFO"),
+  return std::max(step - step % run.parameters.integer("NTSTEP_BETWEEN_OUTPUT_INFO"),
                   step >= first_report ? first_report : 0);
 }
 
 void SolverLog::report(double time, double displacement, double seconds) {
   if (!is_due(time)) return;
   const TimeGrid& grid = run().peer_grid;
-  const int step = reported_step_ = due_step(time);
+  const int step = reported_step_ = report_step(run(), time);
   const std::string block =
       fmt::format(R"(Time step # {0}
 Time: {1:.6g} minutes

@@ -34,6 +34,9 @@ class MesherLog : public RunLog {
   void finish(std::int64_t elements, double seconds) const;
 };
 
+/// The latest step of `run.peer_grid` that is reported by this time [s]; 0 before the first. Any rank may ask.
+int report_step(const RunDirectory& run, double time);
+
 /// OUTPUT_FILES/output_solver.txt and the timestamp files. They count the steps of `run.peer_grid`, not the solver's.
 class SolverLog : public RunLog {
  public:
@@ -48,7 +51,7 @@ class SolverLog : public RunLog {
 
   /// Whether a report is due once the solver has reached this time [s]: at step 5, every NTSTEP_BETWEEN_OUTPUT_INFO
   /// steps, and at the last.
-  [[nodiscard]] bool is_due(double time) const { return due_step(time) > reported_step_; }
+  [[nodiscard]] bool is_due(double time) const { return report_step(run(), time) > reported_step_; }
   /// Reports the latest step that is due, if any is. `displacement` is the largest [m], `seconds` the loop's so far.
   void report(double time, double displacement, double seconds);
 
@@ -56,8 +59,6 @@ class SolverLog : public RunLog {
   void finish(double seconds) const;
 
  private:
-  [[nodiscard]] int due_step(double time) const;
-
   int reported_step_ = 0;
 };
 

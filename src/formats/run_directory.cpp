@@ -21,10 +21,6 @@ std::string file_in(const std::filesystem::path& directory, const std::string& n
   return (directory / name).lexically_normal().string();
 }
 
-std::string source_file(const std::filesystem::path& directory, const Parameters& parameters) {
-  return file_in(directory, parameters.flag("USE_FORCE_POINT_SOURCE") ? "DATA/FORCESOLUTION" : "DATA/CMTSOLUTION");
-}
-
 /// A file that cannot be read gives an error and an empty result.
 template <class Result>
 Result parse_file(Result (*parse)(std::string_view, const std::string&, Diagnostics&), const std::string& file,
@@ -167,10 +163,21 @@ std::vector<std::string> notes_for_log(const RunDirectory& run, const PulseRules
 
 }  // namespace
 
+std::string source_file(const std::filesystem::path& directory, const Parameters& parameters) {
+  return file_in(directory, parameters.flag("USE_FORCE_POINT_SOURCE") ? "DATA/FORCESOLUTION" : "DATA/CMTSOLUTION");
+}
+
+std::string station_file(const std::filesystem::path& directory) { return file_in(directory, "DATA/STATIONS"); }
+
+Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+                           Diagnostics& diagnostics) {
+  const std::string file = file_in(path, "DATA/Par_file");
+  return {read_text_file(file, longest_par_file), file, overrides, diagnostics};
+}
+
 RunDirectory read_run_directory(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
   Diagnostics diagnostics;
-  const std::string par_file = file_in(path, "DATA/Par_file"), station_file = file_in(path, "DATA/STATIONS");
-  const Parameters parameters(read_text_file(par_file, longest_par_file), par_file, overrides, diagnostics);
+  const Parameters parameters = read_parameters(path, overrides, diagnostics);
   check_chunks(parameters, diagnostics);
   check_switches(parameters, diagnostics);
 
@@ -181,8 +188,8 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   if (const std::string& name = parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
     rules.from_file = parse_file(parse_time_function, file_in(path, name), diagnostics);
   }
-  std::vector<Station> stations = parse_file(parse_stations, station_file, diagnostics);
-  if (stations.empty()) diagnostics.warning({station_file}, "has no stations");
+  std::vector<Station> stations = parse_file(parse_stations, station_file(path), diagnostics);
+  if (stations.empty()) diagnostics.warning({station_file(path)}, "has no stations");
 
   std::optional<NamedModel> model = load_model(model_request(path, parameters), diagnostics);
   if (!model) diagnostics.throw_errors();
@@ -191,7 +198,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   const EarthModel& earth = run.model.earth;
   run.mesh = mesh_spec(parameters, run.model, diagnostics);
   run.physics = chosen_physics(parameters, run.mesh, earth);
-  run.receivers = place_receivers(run, station_file, diagnostics);
+  run.receivers = place_receivers(run, station_file(path), diagnostics);
   check_source_depths(run, diagnostics);
   if (run.event.sources.empty()) diagnostics.throw_errors();
 

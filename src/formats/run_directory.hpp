@@ -37,6 +37,14 @@ struct RunDirectory {
   [[nodiscard]] std::filesystem::path output_folder() const { return path / "OUTPUT_FILES"; }
 };
 
+/// The files as messages name them.
+std::string source_file(const std::filesystem::path& directory, const Parameters& parameters);
+std::string station_file(const std::filesystem::path& directory);
+
+/// Only the Par_file, for what has to start before the model is read.
+Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+                           Diagnostics& diagnostics);
+
 /// Writes nothing. `overrides` have the form KEY=VALUE. Throws one InputError with every error of every file.
 RunDirectory read_run_directory(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
 

@@ -1,0 +1,74 @@
+#include "app/reports.hpp"
+
+#include <fmt/format.h>
+#include <omp.h>
+
+#include <cstdio>
+
+#include "app/input.hpp"
+#include "app/needs.hpp"
+#include "base/progress.hpp"
+#include "cpu/cpu_backend.hpp"
+#include "gpu/devices.hpp"
+
+namespace lehmann {
+namespace {
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void print_needs(const Needs& needs, int cores) {
+  fmt::print("Mesh     {} elements; about {:.0f} steps of {:.2g} s\n", needs.elements, needs.steps, needs.time_step);
+  fmt::print("On a GPU {} on the device and {} on the host; about {} on one H100\n", bytes_text(needs.device_bytes),
+             bytes_text(needs.host_bytes), duration_text(needs.seconds_on_gpu()));
+  fmt::print("On a CPU {}; about {} on {}\n", bytes_text(needs.device_bytes + needs.host_bytes),
+             duration_text(needs.seconds_on_cores(cores)), counted(cores, "core"));
+}
+
+}  // namespace
+
+void introduce(const RunDirectory& run) {
+  for (const std::string& warning : run.warnings) fmt::print(stderr, "{}\n", warning);
+  const auto [shortest, longest] = valid_periods(run.physics);
+  fmt::print("Model    {} in {}, NEX {} by {}\n", run.parameters.text("MODEL"), counted(run.mesh.chunks, "chunk"),
+             run.mesh.nex_xi, run.mesh.nex_eta);
+  fmt::print("Record   {} and {}, {:.4g} minutes\n", counted(run.sources.size(), "source"),
+             counted(run.stations.size(), "station"), run.output_grid.end() / 60);
+  fmt::print("Periods  valid from {:.1f} to {:.0f} s\n", shortest, longest);
+  std::fflush(stdout);
+}
+
+void check_run(const Request& request, const Communicator& ranks) {
+  const RunDirectory run = read_input(request);
+  introduce(run);
+  const Needs needs = estimate_needs(run);
+  print_needs(needs, omp_get_max_threads() * ranks.size());
+
+  std::string trouble;
+  try {
+    const DeviceChoice choice =
+        choose_device(request.backend, run.parameters, {ranks.rank_on_node(), ranks.ranks_on_node()}, find_devices);
+    fmt::print("Device   {}\n", device_line(choice.device.value_or(describe_cpu())));
+    if (!choice.hint.empty()) fmt::print("{}\n", choice.hint);
+    if (const std::optional<Shortage> shortage = find_shortage(run, needs, choice, ranks)) {
+      trouble = fmt::format("{}\n    would fit: {}", shortage->fault, shortage->remedy);
+    }
+  } catch (const InputError& miss) {
+    trouble = miss.what();
+  }
+  fmt::print("The input has no errors.\n");
+  std::fflush(stdout);
+  if (!trouble.empty()) fmt::print(stderr, "warning: it cannot run here as it is:\n{}\n", trouble);
+}
+
+void list_devices() {
+  fmt::print("{}\n", device_line(describe_cpu()));
+  for (const std::string_view backend : {"cuda", "opencl"}) {
+    const std::vector<DeviceInfo> devices = find_devices(backend);
+    for (const DeviceInfo& device : devices) fmt::print("{}\n", device_line(device));
+    if (devices.empty()) fmt::print("{}: {}\n", backend, is_built_with(backend) ? "none found" : "not in this build");
+  }
+}
+
+}  // namespace lehmann

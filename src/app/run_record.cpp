@@ -1,0 +1,52 @@
+#include "app/run_record.hpp"
+
+#include <omp.h>
+#include <sys/resource.h>
+
+#include <nlohmann/json.hpp>
+
+#include "app/input.hpp"
+#include "app/needs.hpp"
+#include "io/output_file.hpp"
+
+namespace lehmann {
+
+double RunRecord::nanoseconds_per_element_step() const {
+  return 1e9 * loop_seconds / steps / (static_cast<double>(element_points) / points_of_standard_element);
+}
+
+std::filesystem::path run_record_path(const RunDirectory& run) { return run.output_folder() / "run.json"; }
+
+void write_run_record(const RunDirectory& run, const RunRecord& record) {
+  constexpr int format_version = 1;
+  using Json = nlohmann::ordered_json;
+  Json json;
+  json["format_version"] = format_version;
+  json["version"] = LEHMANN_VERSION;
+  json["backend"] = record.device.backend;
+  json["device"] = record.device.name;
+  json["ranks"] = record.ranks;
+  json["threads"] = omp_get_max_threads();
+  json["elements"] = record.elements;
+  json["element_points"] = record.element_points;
+  json["time_step_s"] = record.time_step;
+  json["steps"] = record.steps;
+  json["valid_periods_s"] = valid_periods(run.physics);
+  json["seconds"] = {{"mesh", record.mesh_seconds}, {"loop", record.loop_seconds}, {"total", record.total_seconds}};
+  json["ns_per_element_step"] = record.nanoseconds_per_element_step();
+  json["peak_memory_bytes"] = {{"host", static_cast<std::int64_t>(record.peak_host_bytes)},
+                               {"device", static_cast<std::int64_t>(record.peak_device_bytes)}};
+  for (const auto& [key, setting] : run.parameters.settings()) {
+    json["settings"][key] = std::visit([](const auto& value) { return Json(value); }, setting);
+  }
+  // A path in the Par_file need not be UTF-8.
+  write_file(run_record_path(run), json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+double peak_host_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+}
+
+}  // namespace lehmann

@@ -1,0 +1,32 @@
+/// OUTPUT_FILES/run.json: what a run did and what it cost, for programs to read. docs/running.md has its fields.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "formats/run_directory.hpp"
+#include "runtime/device.hpp"
+
+namespace lehmann {
+
+/// Sizes are those of all ranks together.
+struct RunRecord {
+  DeviceInfo device;
+  int ranks = 1;
+  std::int64_t elements = 0, element_points = 0;
+  double time_step = 0;
+  int steps = 0;
+  double mesh_seconds = 0, loop_seconds = 0, total_seconds = 0;
+  double peak_host_bytes = 0, peak_device_bytes = 0;
+
+  /// The loop's time for one step of 125 element points.
+  [[nodiscard]] double nanoseconds_per_element_step() const;
+};
+
+std::filesystem::path run_record_path(const RunDirectory& run);
+void write_run_record(const RunDirectory& run, const RunRecord& record);
+
+/// The most memory that this process has held so far.
+double peak_host_bytes();
+
+}  // namespace lehmann

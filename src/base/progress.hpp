@@ -1,0 +1,35 @@
+/// Shows how far a long job has come: as a bar on a terminal, and as a few plain lines in a batch log.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "base/stopwatch.hpp"
+
+namespace lehmann {
+
+/// 0.42 s, 17 s, 3 min 20 s or 2 h 05 min.
+std::string duration_text(double seconds);
+
+/// Writes to the standard output, so only one rank should have one.
+class Progress {
+ public:
+  Progress(std::string label, std::int64_t total);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  /// Clears the bar, so that what follows has the line to itself.
+  ~Progress();
+
+  /// Cheap enough to call at every step.
+  void update(std::int64_t done);
+
+ private:
+  std::string label_;
+  std::int64_t total_;
+  bool on_terminal_;
+  Stopwatch watch_;
+  double shown_seconds_ = 0;
+  std::int64_t shown_tenths_ = 0;
+};
+
+}  // namespace lehmann
