@@ -20,9 +20,9 @@ KERNEL void advance_points(int count, int first, int solid_end, float step, floa
 }
 
 /// The fluid feels the solid's displacement. `increment` holds the last step's change of the potential, and in y the
-/// second derivative, which the solid then feels as pressure.
-KERNEL void advance_fluid_rim(int count, int first, float step, GLOBAL const RimPoint* rim, GLOBAL float4* momentum,
-                              GLOBAL float4* increment, GLOBAL float4* displacement) {
+/// second derivative, which the solid then feels as pressure. `absorption` multiplies the damping of absorbing faces.
+KERNEL void advance_fluid_rim(int count, int first, float step, float absorption, GLOBAL const RimPoint* rim,
+                              GLOBAL float4* momentum, GLOBAL float4* increment, GLOBAL float4* displacement) {
   FOR_EACH (i, count) {
     const int p = first + i;
     const RimPoint point = rim[p];
@@ -31,8 +31,8 @@ KERNEL void advance_fluid_rim(int count, int first, float step, GLOBAL const Rim
       force += inner(make_vector(point.coupling[0], point.coupling[1], point.coupling[2]),
                      xyz(displacement[point.partner]));
     }
-    const float acceleration =
-        (force - point.damping[0] * increment[p].x / step) / (point.mass + step / 2 * point.damping[0]);
+    const float damping = absorption * point.damping[0];
+    const float acceleration = (force - damping * increment[p].x / step) / (point.mass + step / 2 * damping);
     const float change = increment[p].x + step * step * acceleration;
     increment[p] = FLOAT4(change, acceleration, 0, 0);
     displacement[p].x += change;
@@ -41,8 +41,8 @@ KERNEL void advance_fluid_rim(int count, int first, float step, GLOBAL const Rim
 }
 
 /// M a + (C + 2 m Omega x) v = F,  with v the mean of the two half steps. M holds the ocean and C the absorbing face.
-KERNEL void advance_solid_rim(int count, float step, float turn, GLOBAL const RimPoint* rim, GLOBAL float4* momentum,
-                              GLOBAL float4* increment, GLOBAL float4* displacement) {
+KERNEL void advance_solid_rim(int count, float step, float turn, float absorption, GLOBAL const RimPoint* rim,
+                              GLOBAL float4* momentum, GLOBAL float4* increment, GLOBAL float4* displacement) {
   FOR_EACH (p, count) {
     const RimPoint point = rim[p];
     const float4 u = displacement[p];
@@ -52,7 +52,7 @@ KERNEL void advance_solid_rim(int count, float step, float turn, GLOBAL const Ri
       force = plus_times(force, -increment[point.partner].y - point.buoyancy * inner(coupling, xyz(u)), coupling);
     }
     // Everything is divided by the rock's mass, which keeps the determinant near 1.
-    const float scale = step / (2 * point.mass);
+    const float scale = absorption * step / (2 * point.mass);
     const Triad drag = {
         make_vector(scale * point.damping[0], scale * point.damping[5] + turn, scale * point.damping[4]),
         make_vector(scale * point.damping[5] - turn, scale * point.damping[1], scale * point.damping[3]),

@@ -32,6 +32,7 @@ double limit_from(double step, double growth) {
 }  // namespace
 
 double stable_step(Wavefield& field, double guess, double longest) {
+  field.set_absorbing(false);
   double step = 1.15 * guess, growth = 0;
   for (int attempt = 0; !(growth > 1.5 && std::isfinite(growth)); ++attempt) {
     if (attempt == 20) throw std::runtime_error("no stable time step was found: is every modulus positive and finite?");
@@ -46,6 +47,7 @@ double stable_step(Wavefield& field, double guess, double longest) {
     field.restart(excess * limit, noise_level / combined_size(field));
     limit = std::min(limit, limit_from(field.time_step(), growth_after(field, steps)));
   }
+  field.set_absorbing(true);
   // Rounding down to a coarse scale gives the same step on every back end and number of ranks, nearly always.
   return std::min(longest, std::exp(std::floor(100 * std::log(0.988 * limit)) / 100));
 }

@@ -50,10 +50,10 @@ void Wavefield::advance(const std::function<void(DeviceBuffer<Float4>&)>& add_so
                   momentum_, displacement_);
   halo_.finish(momentum_);
   // Fluid first: it needs the solid's old displacement, but the solid needs its pressure.
-  backend_.launch("advance_fluid_rim", runs_.rim_end - runs_.solid_rim_end, runs_.solid_rim_end, step, rim_, momentum_,
+  backend_.launch("advance_fluid_rim", runs_.rim_end - runs_.solid_rim_end, runs_.solid_rim_end, step, absorption_,
+                  rim_, momentum_, increment_, displacement_);
+  backend_.launch("advance_solid_rim", runs_.solid_rim_end, step, constants_.turn, absorption_, rim_, momentum_,
                   increment_, displacement_);
-  backend_.launch("advance_solid_rim", runs_.solid_rim_end, step, constants_.turn, rim_, momentum_, increment_,
-                  displacement_);
 }
 
 FieldSize Wavefield::size() {

@@ -24,6 +24,8 @@ class Wavefield {
 
   /// Keeps the field, times `factor`, as a state without velocity or memory, and adds noise to the solids and fluids.
   void restart(double time_step, double factor = 0, double solid_noise = 0, double fluid_noise = 0);
+  /// Whether the absorbing faces act, as they do at first, or are free.
+  void set_absorbing(bool absorbing) { absorption_ = absorbing ? 1 : 0; }
   /// One step. `add_sources` adds this moment's forces to the buffer that it is given.
   void advance(const std::function<void(DeviceBuffer<Float4>&)>& add_sources = {});
   [[nodiscard]] FieldSize size();
@@ -38,6 +40,7 @@ class Wavefield {
   PointRuns runs_;
   AbsorptionBand band_;
   double rotation_rate_, time_step_ = 0;
+  float absorption_ = 1;
   StepConstants constants_{};
   HaloExchange halo_;
   std::unique_ptr<ElementForces> boundary_, interior_;
