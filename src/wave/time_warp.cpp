@@ -29,7 +29,10 @@ TimeWarp::TimeWarp(double time_step, double shortest_period, double origin, cons
       record_stride_(std::max(1, static_cast<int>(shortest_period * longest_step / time_step))) {
   const bool filtered = alias_pass / (2 * output.interval) < source_stop / shortest_period;
   const double end = output.end() + (filtered ? 25 * output.interval : 0);
-  last_step_ = static_cast<int>(std::ceil((end - origin) / time_step)) + (spare_samples + taper_samples) * record_stride_;
+  // The shift of a frequency grows as its cube, so after n steps it blurs the record's end into an Airy function of
+  // width (n / 8)^(1/3) steps. Five widths keep the taper's forerunner out of the output.
+  const double steps = (end - origin) / time_step, blur = 5 * std::cbrt(steps / 8);
+  last_step_ = static_cast<int>(std::ceil(steps + blur)) + (spare_samples + taper_samples) * record_stride_;
 }
 
 History TimeWarp::warp_source(const TimeFunction& function) const {
