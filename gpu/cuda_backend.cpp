@@ -50,9 +50,9 @@ class CudaBackend final : public GpuBackend {
     order(copies_, work_);
   }
 
-  void run_elements(Medium medium, int levels, int count, std::span<const KernelArgument> arguments,
+  void run_elements(ElementKind kind, int count, std::span<const KernelArgument> arguments,
                     bool follows_elements) override {
-    const CudaElementKernel kernel = cuda_element_kernel(medium, levels);
+    const CudaElementKernel kernel = cuda_element_kernel(kind.medium, kind.levels, kind.pattern);
     start(kernel.entry, (count + kernel.elements - 1) / kernel.elements, kernel.threads, arguments,
           follows_elements && overlaps_kernels_, "start the element forces");
   }
@@ -80,6 +80,8 @@ class CudaBackend final : public GpuBackend {
   }
 
   Handle allocate(std::size_t bytes) override {
+    // The current device belongs to a thread, and the back end may have been opened on another.
+    check_cuda(cudaSetDevice(info().index), "open the device");
     void* memory = nullptr;
     const cudaError_t status = cudaMalloc(&memory, bytes);
     if (status != cudaErrorMemoryAllocation) check_cuda(status, "allocate memory");

@@ -19,21 +19,15 @@ using Scalar = float;
 #define LOCAL_INDEX static_cast<int>(threadIdx.x)
 #define GROUP_INDEX static_cast<int>(blockIdx.x)
 #define FOR_EACH(i, count) if (const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < (count))
-#define STREAM_LOAD __ldcs
-#define STREAM_STORE __stcs
-#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
-#define ELEMENT_KERNEL template <Medium MEDIUM, int LEVELS, int VARIANT> __global__ __launch_bounds__(128, VARIANT / 16)
+#define LOCAL
+#define SHARED __shared__
+#define SHARED_ADDRESS(pointer) static_cast<unsigned>(__cvta_generic_to_shared(pointer))
+#define NVIDIA_GENERATION (__CUDA_ARCH__ / 100)
+#define ELEMENT_KERNEL template <Medium MEDIUM, int LEVELS, MemoryPattern PATTERN, int VARIANT> __global__ __launch_bounds__(128, VARIANT / 16)
 
 POINTWISE float reciprocal(float x) { return __fdividef(1, x); }
 
-POINTWISE void add_atomically(float4* to, float x, float y, float z) {
-#if __CUDA_ARCH__ >= 900
-  atomicAdd(to, make_float4(x, y, z, 0));
-#else
-  atomicAdd(&to->x, x), atomicAdd(&to->y, y), atomicAdd(&to->z, z);
-#endif
-}
-
+#include "gpu/lanes_nvidia.h"
 #include "physics/tensors.h"
 // These use the tensors.
 #include "physics/element_point.h"
@@ -43,13 +37,12 @@ POINTWISE void add_atomically(float4* to, float x, float y, float z) {
 #include "gpu/element_kernel.h"
 
 template <Medium medium, int V>
-CudaElementKernel element_entry(int levels) {
-  return {reinterpret_cast<const void*>(levels == 3   ? element_forces<medium, 3, V>
-                                       : levels == 4 ? element_forces<medium, 4, V>
-                                                     : element_forces<medium, 5, V>), V % 4 ? 128 : 125, V % 4 ? 4 : 5};
-}
-template <int V> CudaElementKernel pick(Medium medium, int levels) {
-  return medium == FLUID ? CudaElementKernel{(const void*)element_forces<FLUID, 5, V>, V % 4 ? 128 : 125, V % 4 ? 4 : 5} : medium == ISOTROPIC ? element_entry<ISOTROPIC, V>(levels) : element_entry<RADIAL, V>(levels);
+void unused();
+template <int V> CudaElementKernel pick(Medium medium, int levels, MemoryPattern pattern) {
+#define TRY(m, l, p) if (medium == m && levels == l && pattern == p) return {(const void*)element_forces<m, l, p, V>, 128, 4};
+  TRY(FLUID, 5, NO_POINTS) TRY(ISOTROPIC, 5, INNER_POINTS) TRY(ISOTROPIC, 5, INNER_LEVELS) TRY(ISOTROPIC, 3, INNER_POINTS) TRY(RADIAL, 4, INNER_POINTS) TRY(RADIAL, 5, INNER_LEVELS)
+  if constexpr (V == 48) { TRY(ISOTROPIC, 4, INNER_POINTS) TRY(RADIAL, 5, INNER_POINTS) TRY(ISOTROPIC, 5, ALL_POINTS) TRY(ISOTROPIC, 4, ALL_POINTS) TRY(ISOTROPIC, 3, ALL_POINTS) TRY(RADIAL, 4, ALL_POINTS) TRY(FLUID, 5, ALL_POINTS) TRY(RADIAL, 3, INNER_POINTS) TRY(RADIAL, 4, INNER_LEVELS) }
+  std::abort();
 }
 
 }  // namespace
@@ -60,11 +53,11 @@ const void* cuda_portable_kernel(std::string_view name) {
   return kernels.at(name);
 }
 
-CudaElementKernel cuda_element_kernel(Medium medium, int levels) {
-  static const int variant = std::getenv("K_VARIANT") ? std::atoi(std::getenv("K_VARIANT")) : 64;
+CudaElementKernel cuda_element_kernel(Medium medium, int levels, MemoryPattern pattern) {
+  static const int variant = std::getenv("K_VARIANT") ? std::atoi(std::getenv("K_VARIANT")) : 48;
   switch (variant) {
-#define CASE(v) case v: return pick<v>(medium, levels);
-    CASE(64) CASE(65) CASE(66) CASE(68) CASE(70) CASE(76) CASE(78) CASE(52) CASE(54) CASE(86)
+#define CASE(v) case v: return pick<v>(medium, levels, pattern);
+    CASE(48) CASE(49) CASE(64) CASE(65) CASE(66) CASE(67)
   }
   std::abort();
 }

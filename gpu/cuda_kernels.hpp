@@ -13,6 +13,6 @@ struct CudaElementKernel {
   const void* entry;
   int threads, elements;  ///< In a block.
 };
-CudaElementKernel cuda_element_kernel(Medium medium, int levels);
+CudaElementKernel cuda_element_kernel(Medium medium, int levels, MemoryPattern pattern);
 
 }  // namespace lehmann

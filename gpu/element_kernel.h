@@ -1,10 +1,10 @@
-// The element forces on a GPU, for one MEDIUM and one number of LEVELS. physics/kernel_list.hpp describes the dialect;
-// the two preludes define the other words in capitals.
+// The element forces on a GPU, for one MEDIUM, one number of LEVELS and one PATTERN of memory.
+// physics/kernel_list.hpp describes the dialect, and gpu/lanes_portable.h the words for working together.
 //
 // A thread holds one vertical line of points in registers, so 25 threads make an element. Geometry is rebuilt from the
 // shape, no strain or acceleration is stored, and the forces go straight into the momentum.
 
-/// This thread's row of the derivative matrix, and the lanes that it applies to, from the diagonal on.
+/// A thread's row of the derivative matrix, and the lanes that it applies to, from the diagonal on.
 typedef struct {
   float weight[5];
   int lane[5];
@@ -17,138 +17,155 @@ POINTWISE Stencil stencil_at(GLOBAL const float4* table, int position, int lane,
   return stencil;
 }
 
-ELEMENT_KERNEL void element_forces(int count, ElementLayout layout, StepConstants step, GLOBAL const float4* table,
+/// Adds the terms of the four other lanes on a line, each of which has posted its `value` on `board`.
+POINTWISE float plus_neighbours(float sum, Stencil stencil, LOCAL const float* board, float value) {
+  UNROLL for (int m = 1; m < 5; ++m) sum += stencil.weight[m] * read_posted(board, value, stencil.lane[m]);
+  return sum;
+}
+
+/// Spreads a record over row `row` of an array.
+#define UNPACK(record, values, row)                                                  \
+  {                                                                                  \
+    const float4 unpacked = (record);                                                \
+    (values)[4 * (row)] = unpacked.x, (values)[4 * (row) + 1] = unpacked.y;          \
+    (values)[4 * (row) + 2] = unpacked.z, (values)[4 * (row) + 3] = unpacked.w;      \
+  }
+
+/// Starts `count` records on their way into the second-level cache.
+POINTWISE void prefetch_records(GLOBAL const float4* records, int count, int lane) {
+  UNROLL for (int first = 0; first < count; first += 200) {
+    if (first + 8 * lane < count + 7) prefetch_line(records + first + 8 * lane);
+  }
+}
+
+ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstants step, GLOBAL const float4* table,
                                    GLOBAL const int* points, GLOBAL const float4* shapes, GLOBAL const int* blocks,
                                    GLOBAL const float4* materials, GLOBAL const float* defects, GLOBAL float4* memory,
                                    GLOBAL const float4* RESTRICT displacement, GLOBAL float4* momentum) {
-  enum { PARTS = COMPONENTS(MEDIUM), ROWS = MATERIAL_ROWS(MEDIUM), MEMORY_ROWS = (MEMORY_VALUES(MEDIUM) + 3) / 4 };
-  constexpr int LANES = (VARIANT & 3) == 0 ? 25 : 32, PER = 128 / LANES;
-  constexpr bool SHUF = (VARIANT & 3) == 2;
-  __shared__ float sh_u[SHUF ? 1 : LEVELS][PARTS][SHUF ? 1 : 128], sh_f[SHUF ? 1 : LEVELS][2][PARTS][SHUF ? 1 : 128];
-  asm volatile("griddepcontrol.launch_dependents;");
-  const int lane = LOCAL_INDEX % LANES, i = lane % 5, j = lane / 5, base = LOCAL_INDEX - lane;
-  if (lane >= 25) return;
-  const int wanted = GROUP_INDEX * PER + LOCAL_INDEX / LANES;
+  enum {
+    PARTS = COMPONENTS(MEDIUM),
+    ROWS = MATERIAL_ROWS(MEDIUM),
+    SIDE = MEMORY_SIDE(PATTERN),
+    INSET = (5 - SIDE) / 2,
+    MARGIN = MEMORY_MARGIN(PATTERN),
+    MEMORY_ROWS = (MEMORY_VALUES(MEDIUM) + 3) / 4,
+    MEMORY_POINTS = SIDE * SIDE * (LEVELS - 2 * MARGIN),
+    MEMORY_RECORDS = MEMORY_POINTS * MEMORY_ROWS,
+    AHEAD = 3000  // elements: a little more than a large GPU works on at once
+  };
+  SHARED float boards[ELEMENTS_IN_GROUP][3][3][BOARD_SIZE];
+  SHARED float4 stages[ELEMENTS_IN_GROUP][STAGE_SIZE(MEMORY_RECORDS)];
+  SHARED float4 mstages[ELEMENTS_IN_GROUP][(VARIANT & 1) ? 25 * LEVELS * ROWS : 1];
+  allow_next_kernel();
+  const int member = LOCAL_INDEX / ELEMENT_LANES, lane = LOCAL_INDEX % ELEMENT_LANES, i = lane % 5, j = lane / 5;
+  if (ELEMENT_LANES > 25 && lane >= 25) return;
+  // The spare threads of the last group repeat the last element, for they have to reach every barrier.
+  const int wanted = GROUP_INDEX * ELEMENTS_IN_GROUP + member;
   const bool active = wanted < count;
   const size_t element = active ? wanted : count - 1;
   points += element * (25 * LEVELS) + lane;
   shapes += element * SHAPE_RECORDS;
+  memory += element * MEMORY_RECORDS;
 
+  // Ask for everything at once: the kernel is bound by the latency of memory before its bandwidth.
   int number[LEVELS];
-  UNROLL for (int k = 0; k < LEVELS; ++k) number[k] = STREAM_LOAD(points + 25 * k);
+  UNROLL for (int k = 0; k < LEVELS; ++k) number[k] = points[25 * k];
   const size_t block = blocks[element];
-  const int area = layout.side * layout.side, margin = (5 - layout.side) / 2;
-  const int memory_records = area * layout.memory_levels * MEMORY_ROWS;
-  memory += element * memory_records;
-  materials += block * (25 * LEVELS * ROWS);
-  for (int r = 8 * lane; r < memory_records; r += 200) PREFETCH(memory + r);
-  for (int r = 8 * lane; r < 25 * LEVELS * ROWS; r += 200) PREFETCH(materials + r);
-  if ((VARIANT & 4) && wanted + 3000 < count) {
-    if (lane < 4) PREFETCH(points + 3000 * 25 * LEVELS + 31 * lane);
-    else if (lane < 7) PREFETCH(shapes + 3000 * SHAPE_RECORDS + 8 * (lane - 4));
-    else if (lane == 7) PREFETCH(blocks + element + 3000);
+  start_staging(stages[member], memory, MEMORY_RECORDS, lane);
+  if (wanted + AHEAD < count) {
+    if (lane < LEVELS) prefetch_line(points + AHEAD * 25 * LEVELS + 31 * lane);
+    if (lane < 3) prefetch_line(shapes + AHEAD * SHAPE_RECORDS + 8 * lane);
+    if (lane == 0) prefetch_line(blocks + element + AHEAD);
   }
-  const bool line_remembers = i >= margin && i < 5 - margin && j >= margin && j < 5 - margin && active;
-  const int slot = (j - margin) * layout.side + i - margin;
-  defects += block * area * layout.memory_levels;
-
+  materials += block * (25 * LEVELS * ROWS);
+  defects += block * MEMORY_POINTS;
+#ifdef __CUDACC__
+  if (VARIANT & 1) { UNROLL for (int r = 0; r < LEVELS * ROWS; ++r) asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(SHARED_ADDRESS(mstages[member] + 25 * r + lane)), "l"(materials + 25 * r + lane) : "memory"); }
+  else
+#endif
+  prefetch_records(materials, 25 * LEVELS * ROWS, lane);
+  if (MEDIUM != FLUID && 32 * lane < MEMORY_POINTS + 31) prefetch_line(defects + 32 * lane);
   float u[LEVELS][3], force[LEVELS][3];
   UNROLL for (int k = 0; k < LEVELS; ++k) {
     const float4 record = displacement[number[k]];
     u[k][0] = record.x, u[k][1] = record.y, u[k][2] = record.z;
     force[k][0] = force[k][1] = force[k][2] = 0;
-    if (VARIANT & 8) PREFETCH(momentum + number[k]);
   }
 
   ElementShape shape;
-  UNROLL for (int m = 0; m < SHAPE_RECORDS; ++m) {
-    const float4 record = shapes[m];
-    shape.coefficient[m] = make_vector(record.x, record.y, record.z);
-  }
+  UNROLL for (int m = 0; m < SHAPE_RECORDS; ++m) shape.coefficient[m] = make_vector(shapes[m].x, shapes[m].y, shapes[m].z);
   const Relaxation relaxation = relaxation_of(step, make_vector(shapes[0].w, shapes[1].w, shapes[2].w));
-  PointState state;
-  state.line = line_through(shape, table[2 * i + 1].y, table[2 * j + 1].y);
-  const Stencil along_xi = stencil_at(table, i, SHUF ? lane : LOCAL_INDEX, 1), along_eta = stencil_at(table, j, SHUF ? lane : LOCAL_INDEX, 5);
-  auto sync = [] { if (LANES == 32) __syncwarp(0x1ffffff); else __syncthreads(); };
-  if (!SHUF) {
-    UNROLL for (int k = 0; k < LEVELS; ++k) UNROLL for (int c = 0; c < PARTS; ++c) sh_u[k][c][LOCAL_INDEX] = u[k][c];
-    sync();
-  }
+  const Line line = line_through(shape, table[2 * i + 1].y, table[2 * j + 1].y);
+  const Stencil along_xi = stencil_at(table, i, lane, 1), along_eta = stencil_at(table, j, lane, 5);
+  const bool line_remembers = active && i >= INSET && i < 5 - INSET && j >= INSET && j < 5 - INSET;
+  const int slot = (j - INSET) * SIDE + i - INSET;
+  if (VARIANT & 1) finish_staging(1);
 
   UNROLL for (int k = 0; k < LEVELS; ++k) {
-    const int level = k - layout.first_level;
-    const bool remembers = line_remembers && level >= 0 && level < layout.memory_levels;
-    GLOBAL float4* own_memory = memory + level * MEMORY_ROWS * area + slot;
-    UNROLL for (int r = 0; r < ROWS; ++r) {
-      const float4 row = materials[(k * ROWS + r) * 25 + lane];
-      state.material.value[4 * r] = row.x, state.material.value[4 * r + 1] = row.y;
-      state.material.value[4 * r + 2] = row.z, state.material.value[4 * r + 3] = row.w;
-    }
-    if (remembers) {
-      UNROLL for (int r = 0; r < MEMORY_ROWS; ++r) {
-        const float4 row = STREAM_LOAD(own_memory + r * area);
-        state.memory.value[4 * r] = row.x, state.memory.value[4 * r + 1] = row.y, state.memory.value[4 * r + 2] = row.z;
-        if (r < 3) state.memory.value[4 * r + 3] = row.w;
-      }
-      if (MEDIUM != FLUID) state.defect = defects[level * area + slot];
-    }
+    const bool remembers = SIDE > 0 && k >= MARGIN && k < LEVELS - MARGIN && line_remembers;
+    const float defect = MEDIUM != FLUID && remembers ? defects[(k - MARGIN) * SIDE * SIDE + slot] : 0;
+    PointMaterial material;
+    if (!(VARIANT & 1)) UNROLL for (int r = 0; r < ROWS; ++r) UNPACK(materials[(k * ROWS + r) * 25 + lane], material.value, r);
 
+    UNROLL for (int c = 0; c < PARTS; ++c) post(boards[member][0][c], lane, u[k][c]);
+    finish_posting();
     float slope[3][3] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
     UNROLL for (int c = 0; c < PARTS; ++c) {
-      slope[0][c] = along_xi.weight[0] * u[k][c], slope[1][c] = along_eta.weight[0] * u[k][c];
-      slope[2][c] = layout.derivative[k][0] * u[0][c];
-      UNROLL for (int m = 1; m < 5; ++m) {
-        slope[0][c] += along_xi.weight[m] * (SHUF ? __shfl_sync(0x1ffffff, u[k][c], along_xi.lane[m]) : sh_u[k][c][along_xi.lane[m]]);
-        slope[1][c] += along_eta.weight[m] * (SHUF ? __shfl_sync(0x1ffffff, u[k][c], along_eta.lane[m]) : sh_u[k][c][along_eta.lane[m]]);
+      slope[0][c] = plus_neighbours(along_xi.weight[0] * u[k][c], along_xi, boards[member][0][c], u[k][c]);
+      slope[1][c] = plus_neighbours(along_eta.weight[0] * u[k][c], along_eta, boards[member][0][c], u[k][c]);
+      slope[2][c] = upward.derivative[k][0] * u[0][c];
+      UNROLL for (int l = 1; l < LEVELS; ++l) {
+        if (l != k || k == LEVELS - 1) slope[2][c] += upward.derivative[k][l] * u[l][c];  // the inner diagonal is zero
       }
-      UNROLL for (int l = 1; l < LEVELS; ++l) slope[2][c] += layout.derivative[k][l] * u[l][c];
     }
-    state.zeta = layout.points[k];
-    state.field = make_vector(u[k][0], u[k][1], u[k][2]);
-    state.derivatives.xi = make_vector(slope[0][0], slope[0][1], slope[0][2]);
-    state.derivatives.eta = make_vector(slope[1][0], slope[1][1], slope[1][2]);
-    state.derivatives.zeta = make_vector(slope[2][0], slope[2][1], slope[2][2]);
-    const PointResponse response = respond(MEDIUM, remembers, state, relaxation, step);
+    const Triad derivatives = {{slope[0][0], slope[0][1], slope[0][2]},
+                               {slope[1][0], slope[1][1], slope[1][2]},
+                               {slope[2][0], slope[2][1], slope[2][2]}};
+    const Deformation at = deformation_at(line, upward.points[k], derivatives);
 
+    SymTensor added = {0, 0, 0, 0, 0, 0};
+    if (k == MARGIN && !(VARIANT & 1)) finish_staging(MEMORY_RECORDS);
     if (remembers) {
+      const int first = (k - MARGIN) * MEMORY_ROWS * SIDE * SIDE + slot;
+      PointMemory old = {{0}};
       UNROLL for (int r = 0; r < MEMORY_ROWS; ++r) {
-        STREAM_STORE(own_memory + r * area, FLOAT4(response.memory.value[4 * r], response.memory.value[4 * r + 1],
-                                                   response.memory.value[4 * r + 2],
-                                                   r < 3 ? response.memory.value[4 * r + 3] : 0));
+        UNPACK(read_staged(stages[member], memory, first + r * SIDE * SIDE), old.value, r);
       }
+      const Recollection next = recollect(MEDIUM, at, old, defect, relaxation, step);
+      UNROLL for (int r = 0; r < MEMORY_ROWS; ++r) {
+        store_streaming(memory + first + r * SIDE * SIDE, next.memory.value[4 * r], next.memory.value[4 * r + 1],
+                        next.memory.value[4 * r + 2], next.memory.value[4 * r + 3]);
+      }
+      added = next.added;
     }
+    if (VARIANT & 1) UNROLL for (int r = 0; r < ROWS; ++r) UNPACK(mstages[member][(k * ROWS + r) * 25 + lane], material.value, r);
+    const PointResponse response = respond(MEDIUM, at, make_vector(u[k][0], u[k][1], u[k][2]), material, added);
+
     // Summation by parts: the weighted transpose of the derivative matrix is its negative, but for the diagonal.
     const float flux[4][3] = {{response.flux.xi.x, response.flux.xi.y, response.flux.xi.z},
                               {response.flux.eta.x, response.flux.eta.y, response.flux.eta.z},
                               {response.flux.zeta.x, response.flux.zeta.y, response.flux.zeta.z},
                               {response.body.x, response.body.y, response.body.z}};
     UNROLL for (int c = 0; c < PARTS; ++c) {
-      force[k][c] -= flux[3][c] + along_xi.weight[0] * flux[0][c] + along_eta.weight[0] * flux[1][c];
-      if (SHUF) {
-        UNROLL for (int m = 1; m < 5; ++m) {
-          force[k][c] += along_xi.weight[m] * __shfl_sync(0x1ffffff, flux[0][c], along_xi.lane[m]);
-          force[k][c] += along_eta.weight[m] * __shfl_sync(0x1ffffff, flux[1][c], along_eta.lane[m]);
-        }
-      } else {
-        sh_f[k][0][c][LOCAL_INDEX] = flux[0][c], sh_f[k][1][c][LOCAL_INDEX] = flux[1][c];
-      }
+      post(boards[member][1][c], lane, flux[0][c]);
+      post(boards[member][2][c], lane, flux[1][c]);
+    }
+    finish_posting();
+    UNROLL for (int c = 0; c < PARTS; ++c) {
+      float sum = force[k][c] - flux[3][c] - along_xi.weight[0] * flux[0][c] - along_eta.weight[0] * flux[1][c];
+      sum = plus_neighbours(sum, along_xi, boards[member][1][c], flux[0][c]);
+      force[k][c] = plus_neighbours(sum, along_eta, boards[member][2][c], flux[1][c]);
       UNROLL for (int l = 0; l < LEVELS; ++l) {
-        if (l != k) force[l][c] += layout.derivative[l][k] * flux[2][c];
-        else if (k == 0 || k == LEVELS - 1) force[l][c] -= layout.derivative[l][k] * flux[2][c];
+        if (l != k) force[l][c] += upward.derivative[l][k] * flux[2][c];
       }
+      if (k == 0 || k == LEVELS - 1) force[k][c] -= upward.derivative[k][k] * flux[2][c];
     }
   }
-  if (!SHUF) sync();
+
   const float line_weight = table[2 * i + 1].z * table[2 * j + 1].z;
   UNROLL for (int k = 0; k < LEVELS; ++k) {
-    if (!SHUF) {
-      UNROLL for (int c = 0; c < PARTS; ++c) UNROLL for (int m = 1; m < 5; ++m) {
-        force[k][c] += along_xi.weight[m] * sh_f[k][0][c][along_xi.lane[m]];
-        force[k][c] += along_eta.weight[m] * sh_f[k][1][c][along_eta.lane[m]];
-      }
-    }
-    const float weight = line_weight * layout.weights[k];
-    if (active) add_atomically(momentum + number[k], weight * force[k][0], weight * force[k][1], weight * force[k][2]);
+    const float weight = line_weight * upward.weights[k];
+    if (active) add_atomically(momentum + ((VARIANT & 2) ? __ldg(points + 25 * k) : number[k]), weight * force[k][0], weight * force[k][1], weight * force[k][2]);
   }
-  if (GROUP_INDEX == gridDim.x - 1) asm volatile("griddepcontrol.wait;");
+  if (wanted == count - 1) outlast_previous_kernel();
 }

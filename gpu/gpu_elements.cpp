@@ -21,24 +21,21 @@ std::vector<float> line_table() {
 
 struct DeviceSet {
   DeviceSet(Device& device, const ElementSet& set)
-      : medium(set.medium),
-        levels(set.levels),
-        layout{.side = set.memory.side, .first_level = set.memory.first_level, .memory_levels = set.memory.levels},
+      : kind(set),
         points(device, set.points, "point numbers"),
         blocks(device, set.blocks, "material"),
         shapes(device, set.shapes, "element shapes"),
         materials(device, set.materials, "material"),
-        memory(device, set.size() * set.memory.count() * ((MEMORY_VALUES(set.medium) + 3) / 4), "memory variables"),
+        memory(device, set.size() * set.memory_points() * ((MEMORY_VALUES(set.medium) + 3) / 4), "memory variables"),
         defects(device, set.defects, "attenuation") {
-    const GllBasis& basis = gll_basis(levels - 1);
-    std::copy_n(basis.points.begin(), 5, layout.points);
-    std::copy_n(basis.weights.begin(), 5, layout.weights);
-    for (int k = 0; k < 5; ++k) std::copy_n(basis.derivative[k].begin(), 5, layout.derivative[k]);
+    const GllBasis& basis = gll_basis(set.levels - 1);
+    std::copy_n(basis.points.begin(), 5, upward.points);
+    std::copy_n(basis.weights.begin(), 5, upward.weights);
+    for (int k = 0; k < 5; ++k) std::copy_n(basis.derivative[k].begin(), 5, upward.derivative[k]);
   }
 
-  Medium medium;
-  int levels;
-  ElementLayout layout;
+  ElementKind kind;
+  VerticalBasis upward{};
   DeviceBuffer<int> points, blocks;
   DeviceBuffer<Float4> shapes, materials, memory;
   DeviceBuffer<float> defects;
@@ -58,10 +55,10 @@ class GpuElements final : public ElementForces {
     for (const DeviceSet& set : sets_) {
       const int count = static_cast<int>(set.blocks.size());
       const auto run = [&](const auto&... arguments) {
-        device_.run_elements(set.medium, set.levels, count, std::array{Device::argument(arguments)...},
+        device_.run_elements(set.kind, count, std::array{Device::argument(arguments)...},
                              &set != sets_.data());
       };
-      run(count, set.layout, step, table_, set.points, set.shapes, set.blocks, set.materials, set.defects, set.memory,
+      run(count, set.upward, step, table_, set.points, set.shapes, set.blocks, set.materials, set.defects, set.memory,
           displacement, momentum);
     }
   }

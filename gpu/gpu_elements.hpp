@@ -18,7 +18,7 @@ class GpuBackend : public Backend {
 
   /// Queues gpu/element_kernel.h for this many elements. If `follows_elements`, the last thing queued was another
   /// such kernel, and the two may overlap.
-  virtual void run_elements(Medium medium, int levels, int count, std::span<const KernelArgument> arguments,
+  virtual void run_elements(ElementKind kind, int count, std::span<const KernelArgument> arguments,
                             bool follows_elements) = 0;
 };
 

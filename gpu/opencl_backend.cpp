@@ -13,7 +13,7 @@
 namespace lehmann {
 namespace embedded {
 extern const std::string_view opencl_prelude, kernel_types, tensors, element_point, element_kernel, field_kernels,
-    halo_kernels;
+    halo_kernels, lanes_portable, lanes_nvidia;
 }
 
 namespace {
@@ -53,7 +53,9 @@ class OpenClBackend final : public GpuBackend {
         work_(context_, device_),
         copies_(context_, device_) {
     if (device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos) {
-      options_ += fmt::format(" -DNVIDIA_GENERATION={}", device_.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
+      const cl_uint generation = device_.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>();
+      has_warps_ = generation >= 7 && !std::getenv("K_PORTABLE");
+      options_ += fmt::format(" -DNVIDIA_GENERATION={} -cl-nv-maxrregcount=168", generation);
     }
     std::vector<cl::Kernel> kernels;
     build("", {{"field_kernels.h", embedded::field_kernels}, {"halo_kernels.h", embedded::halo_kernels}})
@@ -101,16 +103,17 @@ class OpenClBackend final : public GpuBackend {
     });
   }
 
-  void run_elements(Medium medium, int levels, int count, std::span<const KernelArgument> arguments,
+  void run_elements(ElementKind kind, int count, std::span<const KernelArgument> arguments,
                     bool /*follows_elements*/) override {
     checked([&] {
-      const std::string variant = fmt::format(" -DMEDIUM={} -DLEVELS={}", static_cast<int>(medium), levels);
+      const std::string variant = fmt::format(" -DMEDIUM={} -DLEVELS={} -DPATTERN={}", static_cast<int>(kind.medium), kind.levels, static_cast<int>(kind.pattern));
       cl::Kernel& kernel = kernels_[variant];
       if (kernel() == nullptr) {
-        kernel = {build(variant, {{"element_point.h", embedded::element_point}, {"element_kernel.h", embedded::element_kernel}}),
+        kernel = {build(variant, {{"lanes.h", has_warps_ ? embedded::lanes_nvidia : embedded::lanes_portable}, {"element_point.h", embedded::element_point}, {"element_kernel.h", embedded::element_kernel}}),
                   "element_forces"};
       }
-      start(kernel, (count - 1) / 5 + 1, 125, arguments);
+      const std::size_t threads = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_)[0];
+      start(kernel, (count - 1) / (has_warps_ ? threads / 32 : threads / 25) + 1, threads, arguments);
     });
   }
 
@@ -160,6 +163,7 @@ class OpenClBackend final : public GpuBackend {
   cl::Context context_;
   cl::CommandQueue work_, copies_;
   std::string options_ = "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -cl-no-signed-zeros -w";
+  bool has_warps_ = false;
   std::map<std::string, cl::Kernel> kernels_;
   std::list<std::pair<cl::Buffer, void*>> pinned_;
 };

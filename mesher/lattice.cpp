@@ -98,6 +98,10 @@ std::array<int, 2> Lattice::cell_width(int chunk, int layer) const {
   return width;
 }
 
+std::array<int, 2> Lattice::chunk_width(int chunk) const {
+  return {layering_.cells[box_faces[chunk].along[0]], layering_.cells[box_faces[chunk].along[1]]};
+}
+
 void Lattice::append_cell(int chunk, int layer, std::array<int, 2> cell, std::vector<Element>& elements) const {
   const BoxFace& face = box_faces[chunk];
   const Layer& here = layers()[layer];

@@ -77,6 +77,10 @@ class Lattice {
   /// The elements of a spherical layer that may lie under a point: one, two or three.
   [[nodiscard]] std::vector<Element> elements_at(const ChunkPoint& point, int layer) const;
 
+  /// The width of a layer's cells along a chunk's two directions, and of the chunk itself, in surface elements.
+  [[nodiscard]] std::array<int, 2> cell_width(int chunk, int layer) const;
+  [[nodiscard]] std::array<int, 2> chunk_width(int chunk) const;
+
   /// Whether a face of an element, given by its corners, lies where a regional mesh is cut off.
   [[nodiscard]] bool is_cut(const std::array<Vertex, 4>& face) const;
   /// The undeformed position [km] of the point midway between these vertices, which share a level.
@@ -86,7 +90,6 @@ class Lattice {
 
  private:
   void append_cell(int chunk, int layer, std::array<int, 2> cell, std::vector<Element>& elements) const;
-  [[nodiscard]] std::array<int, 2> cell_width(int chunk, int layer) const;
   [[nodiscard]] int cube_depth(const ElementColumn& column) const;
   [[nodiscard]] Vertex column_corner(const ElementColumn& column, int corner, int depth) const;
 

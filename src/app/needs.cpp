@@ -114,4 +114,10 @@ std::optional<Shortage> find_shortage(const RunDirectory& run, const Needs& need
   return shortage;
 }
 
+void require_room(const RunDirectory& run, const Needs& needs, const DeviceChoice& choice, const Communicator& ranks) {
+  if (const std::optional<Shortage> shortage = find_shortage(run, needs, choice, ranks)) {
+    throw InputError(run.parameters.place("NEX_XI"), shortage->fault, shortage->remedy);
+  }
+}
+
 }  // namespace lehmann

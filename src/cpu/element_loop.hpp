@@ -140,22 +140,23 @@ class PackWork {
         by_eta[c] += tables_.across_derivative[j][l] * field_[k][5 * l + i][c];
       }
     }
-    PointState state{lines_[line],
-                     Real{} + tables_.upward[k],
-                     load_vector<components>(field_[k][line]),
-                     {load_vector<components>(by_xi), load_vector<components>(by_eta),
-                      load_vector<components>(upward_[k][line])}};
-    const Real* material = reinterpret_cast<const Real*>(pack_.material) + (25 * k + line) * material_values;
-    Real* memory = reinterpret_cast<Real*>(pack_.memory) + slot * memory_values;
-    UNROLL for (int m = 0; m < material_values; ++m) state.material.value[m] = material[m];
+    const Deformation at = deformation_at(
+        lines_[line], Real{} + tables_.upward[k],
+        {load_vector<components>(by_xi), load_vector<components>(by_eta), load_vector<components>(upward_[k][line])});
+    SymTensor added{};
     if constexpr (remembers) {
-      UNROLL for (int m = 0; m < memory_values; ++m) state.memory.value[m] = memory[m];
-      if constexpr (medium != FLUID) state.defect = reinterpret_cast<const Real*>(pack_.defects)[slot];
+      Real* stored = reinterpret_cast<Real*>(pack_.memory) + slot * memory_values;
+      PointMemory memory{};
+      UNROLL for (int m = 0; m < memory_values; ++m) memory.value[m] = stored[m];
+      const Real defect = medium == FLUID ? Real{} : reinterpret_cast<const Real*>(pack_.defects)[slot];
+      const Recollection recollection = recollect(medium, at, memory, defect, relaxation_, step_);
+      UNROLL for (int m = 0; m < memory_values; ++m) stored[m] = recollection.memory.value[m];
+      added = recollection.added;
     }
-    const PointResponse response = respond(medium, remembers, state, relaxation_, step_);
-    if constexpr (remembers) {
-      UNROLL for (int m = 0; m < memory_values; ++m) memory[m] = response.memory.value[m];
-    }
+    const Real* values = reinterpret_cast<const Real*>(pack_.material) + (25 * k + line) * material_values;
+    PointMaterial material{};
+    UNROLL for (int m = 0; m < material_values; ++m) material.value[m] = values[m];
+    const PointResponse response = respond(medium, at, load_vector<components>(field_[k][line]), material, added);
     store_vector<components>(response.flux.xi, xi_flux_[line]);
     store_vector<components>(response.flux.eta, eta_flux_[line]);
     store_vector<components>(response.flux.zeta, upward_[k][line]);

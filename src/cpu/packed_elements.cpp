@@ -22,7 +22,7 @@ PackTables pack_tables(const ElementSet& set) {
     std::copy_n(across.derivative[i].begin(), 5, tables.across_derivative[i]);
     std::copy_n(upward.derivative[i].begin(), 5, tables.upward_derivative[i]);
   }
-  for (int p = 0; p < 125; ++p) tables.memory_slot[p] = set.memory.slot(p % 5, p / 5 % 5, p / 25);
+  for (int p = 0; p < 125; ++p) tables.memory_slot[p] = set.memory_slot(p % 5, p / 5 % 5, p / 25);
   return tables;
 }
 
@@ -37,7 +37,7 @@ class PackedSet {
   PackedSet(Device& device, const ElementSet& set, std::size_t lanes) : tables_(pack_tables(set)) {
     const std::size_t count = (set.size() + lanes - 1) / lanes, points = 25UL * set.levels;
     const std::size_t shape = 3 * SHAPE_RECORDS + SOLIDS, rows = MATERIAL_ROWS(set.medium);
-    const std::size_t remembering = set.memory.count(), defects = set.medium == FLUID ? 0 : remembering;
+    const std::size_t remembering = set.memory_points(), defects = set.medium == FLUID ? 0 : remembering;
     const std::size_t memory = remembering * MEMORY_VALUES(set.medium);
     const auto element = [&](std::size_t pack, std::size_t lane) { return std::min(pack * lanes + lane, set.size() - 1); };
 

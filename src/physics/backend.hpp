@@ -10,26 +10,26 @@
 
 namespace lehmann {
 
-/// Which points of an element have memory: `side` by `side` in the middle of each of some levels.
-struct MemoryPoints {
-  int side = 0, first_level = 0, levels = 0;
-
-  [[nodiscard]] int count() const { return side * side * levels; }
-  /// The number of point (i, j, k) among them, or -1.
-  [[nodiscard]] int slot(int i, int j, int k) const {
-    const int margin = (5 - side) / 2;
-    i -= margin, j -= margin, k -= first_level;
-    return i < 0 || i >= side || j < 0 || j >= side || k < 0 || k >= levels ? -1 : (k * side + j) * side + i;
-  }
-  bool operator==(const MemoryPoints&) const = default;
-};
-
-/// Elements that one kernel can do. Each has 5 x 5 x `levels` points, xi fastest.
-struct ElementSet {
+/// What an element kernel is compiled for. Its elements have 5 x 5 x `levels` points, xi fastest.
+struct ElementKind {
   Medium medium = ISOTROPIC;
   int levels = 5;
-  MemoryPoints memory;
+  MemoryPattern pattern = NO_POINTS;
 
+  [[nodiscard]] int memory_points() const {
+    return MEMORY_SIDE(pattern) * MEMORY_SIDE(pattern) * (levels - 2 * MEMORY_MARGIN(pattern));
+  }
+  /// The number of point (i, j, k) among those with memory, or -1.
+  [[nodiscard]] int memory_slot(int i, int j, int k) const {
+    const int side = MEMORY_SIDE(pattern), inset = (5 - side) / 2, margin = MEMORY_MARGIN(pattern);
+    i -= inset, j -= inset;
+    const bool inside = i >= 0 && i < side && j >= 0 && j < side && k >= margin && k < levels - margin;
+    return inside ? ((k - margin) * side + j) * side + i : -1;
+  }
+  bool operator==(const ElementKind&) const = default;
+};
+
+struct ElementSet : ElementKind {
   LargeVector<int> points;     ///< [element][point]
   LargeVector<Float4> shapes;  ///< [element][SHAPE_RECORDS]
   /// Each element's block of material. Equal elements share one, which then stays in the cache.

@@ -19,9 +19,9 @@ typedef struct {
   Real value[4 * MATERIAL_ROWS(GENERAL)];
 } PointMaterial;
 
-/// What a point carries from step to step.
+/// What a point carries from step to step, in whole records of four.
 typedef struct {
-  Real value[MEMORY_VALUES(ISOTROPIC)];
+  Real value[MEMORY_VALUES(ISOTROPIC) + 1];
 } PointMemory;
 
 /// An element's attenuation for one time step, for each unit of a point's modulus defect.
@@ -30,20 +30,24 @@ typedef struct {
   Real instant;
 } Relaxation;
 
+/// The geometry at a point, and what the field does there.
 typedef struct {
-  Line line;
-  Real zeta;
-  Vector field;       ///< Displacement, or in x the fluid's potential.
-  Triad derivatives;  ///< Of the field.
-  PointMaterial material;
-  PointMemory memory;
-  Real defect;  ///< Twice the shear modulus that relaxes, times the weight of the point among those with memory.
-} PointState;
+  Vector position;
+  Triad cofactors;  ///< The gradients of xi, eta and zeta, times `volume`.
+  Real volume;      ///< The Jacobian.
+  SymTensor strain;
+  Vector gradient;  ///< Of a fluid's potential, which has no `strain`.
+} Deformation;
+
+/// What a point's memory adds: to a solid's stress, or in xx and yy to a fluid's displacement.
+typedef struct {
+  SymTensor added;
+  PointMemory memory;  ///< For the next step.
+} Recollection;
 
 typedef struct {
   Triad flux;
   Vector body;
-  PointMemory memory;
 } PointResponse;
 
 POINTWISE Vector quadratic(Vector c0, Vector c1, Vector c2, Real x) { return plus_times(c0, x, plus_times(c1, x, c2)); }
@@ -66,12 +70,23 @@ POINTWISE Line line_through(ElementShape shape, Real xi, Real eta) {
   return line;
 }
 
-/// Shear attenuation by standard linear solids, with one memory variable R_l for each:
-///
-///     stress = C : strain + sum_l (remainder_l D_l - R_l),     tau_l dR_l/dt = D_l - R_l,     D_l = 2 dmu_l dev(strain)
-///
-/// C is the real modulus at a period within the band (physics/attenuation.hpp). By Crank-Nicolson's rule,
-/// R = decay R_old + gain (D + D_old). The stored value is all of that but gain D, so no old strain is kept.
+/// `d` holds the derivatives of the displacement, or in x those of the potential.
+POINTWISE Deformation deformation_at(Line line, Real zeta, Triad d) {
+  const Triad tangents = {plus_times(line.tangents.xi, zeta, line.xi_slope),
+                          plus_times(line.tangents.eta, zeta, line.eta_slope), line.tangents.zeta};
+  const Triad cofactors = cofactors_of(tangents);
+  const Real volume = inner(tangents.zeta, cofactors.zeta), scale = reciprocal(volume), halved = scale / 2;
+  const Vector dx = combined(cofactors, d.xi.x, d.eta.x, d.zeta.x), dy = combined(cofactors, d.xi.y, d.eta.y, d.zeta.y),
+               dz = combined(cofactors, d.xi.z, d.eta.z, d.zeta.z);
+  const Deformation result = {
+      plus_times(line.position, zeta, line.tangents.zeta),
+      cofactors,
+      volume,
+      {scale * dx.x, scale * dy.y, scale * dz.z, halved * (dy.z + dz.y), halved * (dx.z + dz.x), halved * (dx.y + dy.x)},
+      times(scale, dx)};
+  return result;
+}
+
 POINTWISE Relaxation relaxation_of(StepConstants step, Vector shares) {
   const Real share[SOLIDS] = {shares.x, shares.y, shares.z};
   Relaxation result;
@@ -83,135 +98,118 @@ POINTWISE Relaxation relaxation_of(StepConstants step, Vector shares) {
   return result;
 }
 
-/// Hooke's law with 21 constants.
-POINTWISE SymTensor general_stress(PointMaterial material, SymTensor e) {
+/// Shear attenuation by standard linear solids, with one memory variable R_l for each:
+///
+///     stress = C : e + sum_l (remainder_l D_l - R_l),     tau_l dR_l/dt = D_l - R_l,     D_l = 2 dmu_l dev(e)
+///
+/// C is the real modulus at a period within the band (physics/attenuation.hpp). By Crank-Nicolson's rule,
+/// R = decay R_old + gain (D + D_old). The stored value is all of that but gain D, so no old strain is kept.
+/// `defect` is 2 sum_l dmu_l, times the point's weight among those that have memory.
+POINTWISE Recollection relax(SymTensor e, PointMemory memory, Real defect, Relaxation relaxation, StepConstants step) {
+  const Real mean = (e.xx + e.yy + e.zz) * ((Scalar)1 / 3);
+  const Real deviator[5] = {e.xx - mean, e.yy - mean, e.yz, e.xz, e.xy};
+  Real added[5];
+  UNROLL for (int c = 0; c < 5; ++c) {
+    added[c] = defect * relaxation.instant * deviator[c];
+    UNROLL for (int l = 0; l < SOLIDS; ++l) {
+      const int m = SOLIDS * c + l;
+      added[c] -= memory.value[m];
+      memory.value[m] = step.decay[l] * memory.value[m] + defect * relaxation.gain[l] * deviator[c];
+    }
+  }
+  const Recollection result = {{added[0], added[1], -added[0] - added[1], added[2], added[3], added[4]}, memory};
+  return result;
+}
+
+/// A rotating fluid's displacement is  s = grad(chi) + w,  where  dw/dt = -2 Omega x s.  Like a solid's memory, w
+/// follows Crank-Nicolson's rule and is stored with the old s folded in.
+POINTWISE Recollection swirl(Vector gradient, PointMemory memory, StepConstants step) {
+  const Real zero = {0};
+  const Vector stored = make_vector(memory.value[0], memory.value[1], zero);
+  const Vector s = unturned(step.turn, make_vector(gradient.x + stored.x, gradient.y + stored.y, zero));
+  const Vector now = plus_turned(stored, -step.turn, s), next = plus_turned(now, -step.turn, s);
+  memory.value[0] = next.x;
+  memory.value[1] = next.y;
+  const Recollection result = {{now.x, now.y, zero, zero, zero, zero}, memory};
+  return result;
+}
+
+POINTWISE Recollection recollect(Medium medium, Deformation at, PointMemory memory, Real defect, Relaxation relaxation,
+                                 StepConstants step) {
+  return medium == FLUID ? swirl(at.gradient, memory, step) : relax(at.strain, memory, defect, relaxation, step);
+}
+
+/// Adds Hooke's law with 21 constants.
+POINTWISE SymTensor plus_general_stress(SymTensor sum, PointMaterial material, SymTensor e) {
   const Real strain[6] = {e.xx, e.yy, e.zz, 2 * e.yz, 2 * e.xz, 2 * e.xy};
-  Real stress[6];
+  Real stress[6] = {sum.xx, sum.yy, sum.zz, sum.yz, sum.xz, sum.xy};
   UNROLL for (int i = 0; i < 6; ++i) {
     UNROLL for (int j = 0; j < 6; ++j) {
       const int row = i < j ? i : j, column = i < j ? j : i, index = row * (11 - row) / 2 + column;
-      const Real term = material.value[index < 2 ? index : index + 2] * strain[j];
-      stress[i] = j == 0 ? term : stress[i] + term;
+      stress[i] += material.value[index < 2 ? index : index + 2] * strain[j];
     }
   }
   const SymTensor result = {stress[0], stress[1], stress[2], stress[3], stress[4], stress[5]};
   return result;
 }
 
-/// Hooke's law with gravity, for a point at x. With n the unit radius and e the strain, a medium that is symmetric
+/// Hooke's law with gravity. With n the unit radius, s the displacement and e its strain, a medium that is symmetric
 /// about n needs no rotation of its stiffness:
 ///
 ///     stress = lambda tr(e) I + 2 mu e + c0 (e_nn I + tr(e) n n) + c1 (n e.n + e.n n) + c2 e_nn n n
 ///
-/// Gravity, in the Cowling approximation, has the energy density  2 pi G rho² s_n² - rho g s_n (tr(e) - e_nn)
-/// (Dahlen & Tromp 1998, Theoretical Global Seismology, chapters 4 and 8, after integrating by parts). The operator
-/// is thus symmetric on any mesh, and the stress stays a symmetric tensor. `outward` is x . s and
-/// `inverse_square` is 1 / |x|².
-POINTWISE SymTensor solid_stress(Medium medium, PointMaterial material, SymTensor e, Vector x, Real inverse_square,
-                                 Real outward) {
-  const Real trace = e.xx + e.yy + e.zz, weight = material.value[2] * outward;  // rho g s_n
-  Real pressure = weight, along = weight;
-  SymTensor s;
+/// Gravity, in the Cowling approximation, has the energy density  2 pi G rho² s_n² - rho g s_n (tr(e) - e_nn),  which
+/// is the usual one integrated by parts in a spherical planet. The operator is thus symmetric on any mesh, and the
+/// stress stays a symmetric tensor. The position x stands in for n, so no square root is needed.
+POINTWISE PointResponse solid_response(Medium medium, Deformation at, Vector s, PointMaterial material,
+                                       SymTensor stress) {
+  const SymTensor e = at.strain;
+  const Vector x = at.position, e_x = applied(e, x);
+  const Real inverse_square = reciprocal((Scalar)1 / 1024 + x.x * x.x + x.y * x.y + x.z * x.z);  // x may be 0
+  const Real trace = e.xx + e.yy + e.zz, e_nn = inner(e_x, x) * inverse_square, outward = inner(x, s);
+
+  Real along = material.value[2] * outward, normal = -along;  // the factors of n n and of I
   if (medium == GENERAL) {
-    s = general_stress(material, e);
+    stress = plus_general_stress(stress, material, e);
   } else {
-    const Real two_mu = 2 * material.value[1];
-    const SymTensor shear = {two_mu * e.xx, two_mu * e.yy, two_mu * e.zz, two_mu * e.yz, two_mu * e.xz, two_mu * e.xy};
-    s = shear;
-    pressure -= material.value[0] * trace;
+    stress = plus_scaled(stress, 2 * material.value[1], e);
+    normal += material.value[0] * trace;
   }
   if (medium == RADIAL) {
-    const Vector e_x = applied(e, x);
-    const Real e_nn = inner(e_x, x) * inverse_square;
-    pressure -= material.value[4] * e_nn;
+    normal += material.value[4] * e_nn;
     along += material.value[4] * trace + material.value[6] * e_nn;
     const Vector q = plus_times(times(material.value[5] * inverse_square, e_x), along * inverse_square / 2, x);
-    const SymTensor sum = {s.xx + 2 * q.x * x.x - pressure, s.yy + 2 * q.y * x.y - pressure,
-                           s.zz + 2 * q.z * x.z - pressure, s.yz + q.y * x.z + q.z * x.y,
-                           s.xz + q.x * x.z + q.z * x.x,    s.xy + q.x * x.y + q.y * x.x};
-    return sum;
+    stress = plus_dyad(plus_dyad(stress, q, x), x, q);
+  } else {
+    stress = plus_dyad(stress, times(along * inverse_square, x), x);
   }
-  const Vector q = times(along * inverse_square, x);
-  const SymTensor sum = {s.xx - pressure + q.x * x.x, s.yy - pressure + q.y * x.y, s.zz - pressure + q.z * x.z,
-                         s.yz + q.y * x.z,            s.xz + q.x * x.z,            s.xy + q.x * x.y};
-  return sum;
-}
+  stress.xx += normal, stress.yy += normal, stress.zz += normal;
 
-POINTWISE PointResponse solid_response(Medium medium, bool remembers, PointState p, Triad cofactors, Real volume,
-                                       Relaxation relaxation, StepConstants step) {
-  const Triad d = p.derivatives;
-  const Real whole = reciprocal(volume), half_of = whole / 2;
-  const Vector dx = combined(cofactors, d.xi.x, d.eta.x, d.zeta.x), dy = combined(cofactors, d.xi.y, d.eta.y, d.zeta.y),
-               dz = combined(cofactors, d.xi.z, d.eta.z, d.zeta.z);
-  const SymTensor e = {whole * dx.x,            whole * dy.y,            whole * dz.z,
-                       half_of * (dy.z + dz.y), half_of * (dx.z + dz.x), half_of * (dx.y + dy.x)};
-
-  const Vector x = plus_times(p.line.position, p.zeta, p.line.tangents.zeta);
-  const Real inverse_square = reciprocal(inner(x, x) + (Scalar)1 / 1024);  // a point may lie at the very centre
-  const Real outward = inner(x, p.field), trace = e.xx + e.yy + e.zz;
-  SymTensor stress = solid_stress(medium, p.material, e, x, inverse_square, outward);
-
-  PointResponse response;
-  response.memory = p.memory;
-  if (remembers) {
-    const Real mean = trace * ((Scalar)1 / 3);
-    const Real deviator[5] = {e.xx - mean, e.yy - mean, e.yz, e.xz, e.xy};
-    Real added[5];
-    UNROLL for (int c = 0; c < 5; ++c) {
-      const Real drive = p.defect * deviator[c];
-      added[c] = relaxation.instant * drive;
-      UNROLL for (int l = 0; l < SOLIDS; ++l) {
-        added[c] -= p.memory.value[SOLIDS * c + l];
-        response.memory.value[SOLIDS * c + l] =
-            step.decay[l] * p.memory.value[SOLIDS * c + l] + relaxation.gain[l] * drive;
-      }
-    }
-    const SymTensor sum = {stress.xx + added[0], stress.yy + added[1], stress.zz - added[0] - added[1],
-                           stress.yz + added[2], stress.xz + added[3], stress.xy + added[4]};
-    stress = sum;
-  }
-  const Real spreading = trace - inner(applied(e, x), x) * inverse_square;
-  response.body = times(volume * (p.material.value[3] * outward * inverse_square - p.material.value[2] * spreading), x);
-  response.flux.xi = applied(stress, cofactors.xi);
-  response.flux.eta = applied(stress, cofactors.eta);
-  response.flux.zeta = applied(stress, cofactors.zeta);
+  const Real lift = material.value[3] * outward * inverse_square - material.value[2] * (trace - e_nn);
+  const PointResponse response = {
+      {applied(stress, at.cofactors.xi), applied(stress, at.cofactors.eta), applied(stress, at.cofactors.zeta)},
+      times(at.volume * lift, x)};
   return response;
 }
 
 /// A neutrally stratified fluid with sound speed c has a potential that obeys
 ///
-///     (mobility / c²) d²chi/dt² = div(mobility s),     s = grad(chi) + w,     dw/dt = -2 Omega x s
+///     (mobility / c²) d²chi/dt² = div(mobility s),     s = grad(chi) + w
 ///
 /// With gravity the mobility is the density and s the displacement. Without, it is 1 / density, and the displacement is
-/// mobility s. Like a solid's memory, w follows Crank-Nicolson's rule and is stored with the old s folded in.
-POINTWISE PointResponse fluid_response(bool rotates, PointState p, Triad cofactors, Real volume, StepConstants step) {
-  const Triad d = p.derivatives;
-  Vector s = times(reciprocal(volume), combined(cofactors, d.xi.x, d.eta.x, d.zeta.x));
-  PointResponse response;
-  response.memory = p.memory;
-  if (rotates) {
-    const Vector carried = make_vector(p.memory.value[0], p.memory.value[1], s.z);
-    s = unturned(step.turn, make_vector(s.x + carried.x, s.y + carried.y, s.z));
-    const Vector next = plus_turned(carried, -2 * step.turn, s);
-    response.memory.value[0] = next.x;
-    response.memory.value[1] = next.y;
-  }
+/// mobility s.
+POINTWISE PointResponse fluid_response(Deformation at, Real mobility, SymTensor w) {
   const Real zero = {0};
-  const Vector flow = times(p.material.value[0], s);
-  response.flux.xi = make_vector(inner(flow, cofactors.xi), zero, zero);
-  response.flux.eta = make_vector(inner(flow, cofactors.eta), zero, zero);
-  response.flux.zeta = make_vector(inner(flow, cofactors.zeta), zero, zero);
-  response.body = make_vector(zero, zero, zero);
+  const Vector flow = times(mobility, make_vector(at.gradient.x + w.xx, at.gradient.y + w.yy, at.gradient.z));
+  const PointResponse response = {{{inner(flow, at.cofactors.xi), zero, zero},
+                                   {inner(flow, at.cofactors.eta), zero, zero},
+                                   {inner(flow, at.cofactors.zeta), zero, zero}},
+                                  {zero, zero, zero}};
   return response;
 }
 
-/// `remembers` says whether this point has memory; if not, `memory` and `defect` are not read.
-POINTWISE PointResponse respond(Medium medium, bool remembers, PointState p, Relaxation relaxation,
-                                StepConstants step) {
-  const Triad tangents = {plus_times(p.line.tangents.xi, p.zeta, p.line.xi_slope),
-                          plus_times(p.line.tangents.eta, p.zeta, p.line.eta_slope), p.line.tangents.zeta};
-  const Triad cofactors = cofactors_of(tangents);
-  const Real volume = inner(tangents.zeta, cofactors.zeta);
-  if (medium == FLUID) return fluid_response(remembers, p, cofactors, volume, step);
-  return solid_response(medium, remembers, p, cofactors, volume, relaxation, step);
+/// `added` is the point's recollection, or zero if it has no memory.
+POINTWISE PointResponse respond(Medium medium, Deformation at, Vector field, PointMaterial material, SymTensor added) {
+  return medium == FLUID ? fluid_response(at, material.value[0], added)
+                         : solid_response(medium, at, field, material, added);
 }

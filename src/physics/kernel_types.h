@@ -17,6 +17,11 @@ enum { SHAPE_RECORDS = 18, SOLIDS = 3 };
 /// A solid remembers five strains for each standard linear solid, and a rotating fluid two displacements.
 #define MEMORY_VALUES(medium) ((medium) == FLUID ? 2 : 5 * SOLIDS)
 
+/// Which of an element's points have memory: a square in the middle of each level but for a margin of levels.
+typedef enum { NO_POINTS, INNER_POINTS, INNER_LEVELS, ALL_POINTS } MemoryPattern;
+#define MEMORY_SIDE(pattern) ((pattern) == NO_POINTS ? 0 : (pattern) == INNER_POINTS ? 3 : 5)
+#define MEMORY_MARGIN(pattern) ((pattern) == ALL_POINTS ? 0 : 1)
+
 /// What the element forces need to know of the time step.
 typedef struct {
   float decay[SOLIDS], gain[SOLIDS];  ///< Of the Crank-Nicolson update of a memory variable.
@@ -35,8 +40,7 @@ typedef struct {
   int padding;
 } RimPoint;
 
-/// An element's vertical direction, and which of its points have memory: `side` by `side` on some levels.
+/// An element's vertical direction.
 typedef struct {
   float points[5], weights[5], derivative[5][5];
-  int side, first_level, memory_levels;
-} ElementLayout;
+} VerticalBasis;

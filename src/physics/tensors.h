@@ -30,6 +30,18 @@ POINTWISE Vector applied(SymTensor t, Vector a) {
   return make_vector(t.xx * a.x + t.xy * a.y + t.xz * a.z, t.xy * a.x + t.yy * a.y + t.yz * a.z,
                      t.xz * a.x + t.yz * a.y + t.zz * a.z);
 }
+/// t + s u
+POINTWISE SymTensor plus_scaled(SymTensor t, Real s, SymTensor u) {
+  const SymTensor sum = {t.xx + s * u.xx, t.yy + s * u.yy, t.zz + s * u.zz,
+                         t.yz + s * u.yz, t.xz + s * u.xz, t.xy + s * u.xy};
+  return sum;
+}
+/// The upper triangle of t + a b^T.
+POINTWISE SymTensor plus_dyad(SymTensor t, Vector a, Vector b) {
+  const SymTensor sum = {t.xx + a.x * b.x, t.yy + a.y * b.y, t.zz + a.z * b.z,
+                         t.yz + a.y * b.z, t.xz + a.x * b.z, t.xy + a.x * b.y};
+  return sum;
+}
 /// a t.xi + b t.eta + c t.zeta
 POINTWISE Vector combined(Triad t, Real a, Real b, Real c) {
   return plus_times(plus_times(times(a, t.xi), b, t.eta), c, t.zeta);

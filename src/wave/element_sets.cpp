@@ -33,11 +33,10 @@ class SetBuilder {
  public:
   SetBuilder(const Discretization& problem, const AbsorptionBand& band) : problem_(problem), band_(band) {}
 
-  /// `elements` share a medium, a degree and their points with memory.
-  [[nodiscard]] ElementSet build(const std::vector<int>& elements, MemoryPoints memory) const {
+  [[nodiscard]] ElementSet build(const std::vector<int>& elements, ElementKind kind) const {
     const auto& [earth, mesh, model, physics] = problem_;
     const Layer& layer = mesh.layer_of(elements.front());
-    ElementSet set{medium_of(layer, model.layers[mesh.element(elements.front()).layer].symmetry), layer.levels(), memory};
+    ElementSet set{kind};
 
     std::vector<int> makers;  // of each block
     std::map<int, int> layer_blocks;
@@ -50,7 +49,7 @@ class SetBuilder {
     }
 
     const std::size_t points = layer.points(), rows = points * MATERIAL_ROWS(set.medium);
-    const std::size_t defects = set.medium == FLUID ? 0 : memory.count();
+    const std::size_t defects = set.medium == FLUID ? 0 : kind.memory_points();
     set.materials.resize(makers.size() * rows);
     set.defects.resize(makers.size() * defects);
     std::vector<std::array<double, SOLIDS>> shares(makers.size());
@@ -111,7 +110,8 @@ class SetBuilder {
         mean_loss += loss / layer.points();
         const AnelasticModuli anelastic = physics.attenuation == Attenuation::none ? AnelasticModuli{} : band_.moduli(loss);
         const double left_out = physics.attenuation == Attenuation::full ? anelastic.unrelaxed - anelastic.in_band : 0;
-        const LoveModuli m = relaxed_by(scaled_in_shear(point, anelastic.unrelaxed), left_out * point.l);
+        static const bool exact = std::getenv("K_EXACTN");
+        const LoveModuli m = exact ? scaled_in_shear(point, anelastic.unrelaxed - left_out) : relaxed_by(scaled_in_shear(point, anelastic.unrelaxed), left_out * point.l);
 
         Float4* row = &materials[k * rows * 25 + line];
         row[0] = record(m.a - 2 * m.n, m.n, weight[k][0], weight[k][1]);
@@ -125,9 +125,9 @@ class SetBuilder {
             row[25 * r] = record(c[4 * r - 2], c[4 * r - 1], c[4 * r], r + 1 < rows ? c[4 * r + 1] : 0);
           }
         }
-        if (const int slot = set.memory.slot(i, j, k); slot >= 0) {
-          const double boost = (set.memory.side < 5 ? inner_boost(across, i) * inner_boost(across, j) : 1) *
-                               (set.memory.first_level > 0 ? inner_boost(upward, k) : 1);
+        if (const int slot = set.memory_slot(i, j, k); slot >= 0) {
+          const double boost = (set.pattern == INNER_POINTS ? inner_boost(across, i) * inner_boost(across, j) : 1) *
+                               (set.pattern != ALL_POINTS ? inner_boost(upward, k) : 1);
           defects[slot] = static_cast<float>(2 * boost * anelastic.defect * point.l);
         }
       }
@@ -154,23 +154,19 @@ std::vector<double> largest_losses(const Discretization& problem, const Communic
 
 }  // namespace
 
-Medium medium_of(const Layer& layer, Symmetry symmetry) {
-  return layer.fluid ? FLUID : symmetry == Symmetry::isotropic ? ISOTROPIC : symmetry == Symmetry::radial ? RADIAL : GENERAL;
-}
-
-MemoryPoints memory_points(const Layer& layer, const Physics& physics, double loss) {
-  const MemoryPoints all{5, 0, layer.levels()};
-  if (layer.fluid) return physics.rotation_rate != 0 ? all : MemoryPoints{};
-  if (physics.attenuation != Attenuation::full || loss == 0) return {};
+ElementKind element_kind(const Layer& layer, Symmetry symmetry, const Physics& physics, double loss) {
+  if (layer.fluid) return {FLUID, layer.levels(), physics.rotation_rate != 0 ? ALL_POINTS : NO_POINTS};
+  const Medium medium = symmetry == Symmetry::isotropic ? ISOTROPIC : symmetry == Symmetry::radial ? RADIAL : GENERAL;
+  if (physics.attenuation != Attenuation::full || loss == 0) return {medium, layer.levels(), NO_POINTS};
   // The error of a subset grows with the loss that it stands in for.
-  if (loss > 1 / 25.0) return all;
-  return {loss > 1 / 100.0 ? 5 : 3, 1, layer.levels() - 2};
+  const double q = 1 / loss * (std::getenv("K_QF") ? std::atof(std::getenv("K_QF")) : 1);
+  return {medium, layer.levels(), q < 25 ? ALL_POINTS : q < 100 ? INNER_LEVELS : INNER_POINTS};
 }
 
 ElementSets make_element_sets(const Discretization& problem, const AbsorptionBand& band, const Communicator& ranks) {
   const std::vector<Layer>& layers = problem.mesh.lattice.layers();
   const std::vector<double> losses = largest_losses(problem, ranks);
-  std::vector<std::tuple<Medium, int, MemoryPoints>> kinds;
+  std::vector<ElementKind> kinds;
   std::vector<std::size_t> kind_of_layer;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     if (problem.physics.attenuation != Attenuation::none && losses[i] > 1.001 / AbsorptionBand::lowest_q) {
@@ -178,8 +174,7 @@ ElementSets make_element_sets(const Discretization& problem, const AbsorptionBan
                                        layers[i].bottom, layers[i].top),
                        fmt::format("Q of at least {}", AbsorptionBand::lowest_q));
     }
-    const std::tuple kind{medium_of(layers[i], problem.model.layers[i].symmetry), layers[i].levels(),
-                          memory_points(layers[i], problem.physics, losses[i])};
+    const ElementKind kind = element_kind(layers[i], problem.model.layers[i].symmetry, problem.physics, losses[i]);
     kind_of_layer.push_back(std::find(kinds.begin(), kinds.end(), kind) - kinds.begin());
     if (kind_of_layer.back() == kinds.size()) kinds.push_back(kind);
   }
@@ -192,8 +187,8 @@ ElementSets make_element_sets(const Discretization& problem, const AbsorptionBan
   ElementSets sets;
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
     const auto& [inside, on_halo] = members[kind];
-    if (!inside.empty()) sets.interior.push_back(builder.build(inside, std::get<MemoryPoints>(kinds[kind])));
-    if (!on_halo.empty()) sets.boundary.push_back(builder.build(on_halo, std::get<MemoryPoints>(kinds[kind])));
+    if (!inside.empty()) sets.interior.push_back(builder.build(inside, kinds[kind]));
+    if (!on_halo.empty()) sets.boundary.push_back(builder.build(on_halo, kinds[kind]));
   }
   return sets;
 }

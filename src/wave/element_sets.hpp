@@ -26,9 +26,8 @@ struct ElementSets {
 /// All ranks take part, so that they agree on which points have memory.
 ElementSets make_element_sets(const Discretization& problem, const AbsorptionBand& band, const Communicator& ranks);
 
-/// The points that carry memory in a layer whose lowest Q is 1 / `loss`.
-MemoryPoints memory_points(const Layer& layer, const Physics& physics, double loss);
-Medium medium_of(const Layer& layer, Symmetry symmetry);
+/// The kernel for a layer whose lowest Q is 1 / `loss`.
+ElementKind element_kind(const Layer& layer, Symmetry symmetry, const Physics& physics, double loss);
 
 /// The weight of a fluid's equation (physics/element_point.h).
 inline double mobility(const PointModel& point, const Physics& physics) {

@@ -4,26 +4,117 @@
 
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
+#include "mesher/averaging.hpp"
 #include "mesher/locator.hpp"
 
 namespace lehmann {
 namespace {
 
-/// Adds  moment . grad(polynomial)  at a place to the weight of each of the element's points.
-void add_moment(const Shape& shape, const GllBasis& upward, Vec3 reference, const Mat3& moment,
-                std::vector<Vec3>& weights) {
-  const GllBasis& across = gll_basis(4);
-  const std::array values{across.values_at(reference.x), across.values_at(reference.y), upward.values_at(reference.z)};
-  const std::array slopes{across.slopes_at(reference.x), across.slopes_at(reference.y), upward.slopes_at(reference.z)};
-  const Mat3 tangents = shape.at(reference).tangents, to_force = moment * transposed(cofactors(tangents));
-  const double volume = determinant(tangents);
-  for (std::size_t p = 0; p < weights.size(); ++p) {
-    const std::size_t i = p % 5, j = p / 5 % 5, k = p / 25;
-    const Vec3 slope{slopes[0][i] * values[1][j] * values[2][k], values[0][i] * slopes[1][j] * values[2][k],
-                     values[0][i] * values[1][j] * slopes[2][k]};
-    weights[p] += to_force * slope / volume;
+/// The Lagrange polynomials through the points of one or two elements in a row, and their slopes, at a place.
+struct RowBasis {
+  int size;
+  std::array<double, 9> values{}, slopes{};
+
+  RowBasis(int elements, double x) : size(4 * elements + 1) {
+    const auto node = [&](int i) { return gll_basis(4).points[i % 4] + 1 - elements + (i - i % 4) / 2.0; };
+    for (int l = 0; l < size; ++l) {
+      values[l] = 1;
+      for (int m = 0; m < size; ++m) {
+        if (m == l) continue;
+        slopes[l] = (slopes[l] * (x - node(m)) + values[l]) / (node(l) - node(m));
+        values[l] *= (x - node(m)) / (node(l) - node(m));
+      }
+    }
   }
-}
+};
+
+/// The forces that a moment tensor puts on the points of a patch.
+class PatchMoment {
+ public:
+  PatchMoment(const Discretization& problem, const Patch& patch)
+      : problem_(problem),
+        patch_(patch),
+        layer_(problem.mesh.lattice.layers()[patch.elements.front().layer]),
+        upward_(gll_basis(layer_.radial_degree)),
+        xi_(patch.size[0], patch.reference.x),
+        eta_(patch.size[1], patch.reference.y),
+        forces_(patch.elements.size(), std::vector<Vec3>(layer_.points())) {
+    // The geometry is interpolated like the field, so a rigid motion has no strain.
+    std::vector<Shape> shapes;
+    for (const Element& element : patch.elements) {
+      shapes.push_back(deformed_shape(problem.mesh.lattice, element, problem.earth));
+    }
+    for_each_line([&](int element, int line, double value, double by_xi, double by_eta) {
+      const Frame node = shapes[element].line(gll_basis(4).points[line % 5], gll_basis(4).points[line / 5]).middle;
+      line_.middle.position += value * node.position;
+      line_.middle.tangents[0] += by_xi * node.position;
+      line_.middle.tangents[1] += by_eta * node.position;
+      line_.middle.tangents[2] += value * node.tangents[2];
+      line_.xi_slope += by_xi * node.tangents[2];
+      line_.eta_slope += by_eta * node.tangents[2];
+    });
+  }
+
+  /// For each element of the patch.
+  std::vector<std::vector<Vec3>> forces(const Mat3& moment) && {
+    layer_.averaged ? add_in_averaged_layer(moment) : add(moment, patch_.reference.z);
+    return std::move(forces_);
+  }
+
+ private:
+  /// Visits each vertical line of points once, with its horizontal polynomial's value and two slopes.
+  template <class Visit>
+  void for_each_line(Visit visit) const {
+    for (int j = 0; j < eta_.size; ++j) {
+      for (int i = 0; i < xi_.size; ++i) {
+        const int column = std::min(i / 4, patch_.size[0] - 1), row = std::min(j / 4, patch_.size[1] - 1);
+        visit(column + row * patch_.size[0], i - 4 * column + 5 * (j - 4 * row), xi_.values[i] * eta_.values[j],
+              xi_.slopes[i] * eta_.values[j], xi_.values[i] * eta_.slopes[j]);
+      }
+    }
+  }
+
+  /// Adds  moment . grad(polynomial)  at one height.
+  void add(const Mat3& moment, double zeta) {
+    const Mat3 tangents = line_.at(zeta).tangents, to_force = moment * transposed(cofactors(tangents));
+    const double volume = determinant(tangents);
+    const PointValues values = upward_.values_at(zeta), slopes = upward_.slopes_at(zeta);
+    for_each_line([&](int element, int line, double value, double by_xi, double by_eta) {
+      for (int k = 0; k < upward_.size; ++k) {
+        forces_[element][25 * k + line] += to_force * Vec3{by_xi * values[k], by_eta * values[k], value * slopes[k]} / volume;
+      }
+    });
+  }
+
+  void add_in_averaged_layer(const Mat3& moment) {
+    const Vec3 position = line_.at(patch_.reference.z).position;
+    const double radius = std::lerp(layer_.bottom, layer_.top, (1 + patch_.reference.z) / 2) - 1e-5;
+    const RadialModel& reference = problem_.earth.reference();
+    const std::unique_ptr<Column> column = problem_.earth.column();
+    column->move_to(normalized(position));
+    const PointModel local = point_model(column->material(radius, reference.shell_at(radius)));
+    const LevelModels means = average_medium(*column, reference, layer_);
+    const Mat3 axes = south_east_up(latitude_of(position), longitude_of(position));
+    const PointValues shares = upward_.values_at(patch_.reference.z);
+    for (int k = 0; k < upward_.size; ++k) {
+      Mat3 m = axes * moment * transposed(axes);
+      m[0].x += m[2].z * (means[k].f - local.f) / local.c;
+      m[1].y += m[2].z * (means[k].f - local.f) / local.c;
+      m[2].z *= means[k].c / local.c;
+      for (double* shear : {&m[0].z, &m[1].z, &m[2].x, &m[2].y}) *shear *= means[k].l / local.l;
+      for (Vec3& row : m) row = shares[k] * row;
+      add(transposed(axes) * m * axes, upward_.points[k]);
+    }
+  }
+
+  const Discretization& problem_;
+  const Patch& patch_;
+  const Layer& layer_;
+  const GllBasis& upward_;
+  RowBasis xi_, eta_;
+  ShapeLine line_{};
+  std::vector<std::vector<Vec3>> forces_;
+};
 
 }  // namespace
 
@@ -57,40 +148,28 @@ std::vector<double> value_weights(const Discretization& problem, const PlacedSit
 }
 
 std::vector<Vec3> moment_weights(const Discretization& problem, const PlacedSite& site, const Mat3& moment) {
-  const Layer& layer = problem.mesh.layer_of(site.element);
-  const Shape& shape = problem.model.shapes[site.element];
-  const GllBasis& upward = gll_basis(layer.radial_degree);
-  std::vector<Vec3> weights(layer.points());
-  if (!layer.averaged) {
-    add_moment(shape, upward, site.reference, moment, weights);
-    return weights;
-  }
+  const Patch alone{.elements = {problem.mesh.element(site.element)}, .reference = site.reference};
+  return PatchMoment(problem, alone).forces(moment).front();
+}
 
-  const Vec3 position = shape.at(site.reference).position;
-  const double radius = std::lerp(layer.bottom, layer.top, (1 + site.reference.z) / 2) - 1e-5;
-  const std::unique_ptr<Column> column = problem.earth.column();
-  column->move_to(normalized(position));
-  const PointModel local = point_model(column->material(radius, problem.earth.reference().shell_at(radius)));
-  const Mat3 axes = south_east_up(latitude_of(position), longitude_of(position));
-  const PointValues xi = gll_basis(4).values_at(site.reference.x), eta = gll_basis(4).values_at(site.reference.y);
-  const PointValues zeta = upward.values_at(site.reference.z);
-  for (int k = 0; k < upward.size; ++k) {
-    double c = 0, f = 0, l = 0;
-    for (int line = 0; line < 25; ++line) {
-      const PointModel& point = problem.model.points(problem.mesh, site.element)[25 * k + line];
-      const double weight = xi[line % 5] * eta[line / 5];
-      c += weight * point.c, f += weight * point.f, l += weight * point.l;
-    }
-    Mat3 m = axes * moment * transposed(axes);
-    m[0].x += m[2].z * (f - local.f) / local.c;
-    m[1].y += m[2].z * (f - local.f) / local.c;
-    m[2].z *= c / local.c;
-    for (double* shear : {&m[0].z, &m[1].z, &m[2].x, &m[2].y}) *shear *= l / local.l;
-    for (Vec3& row : m) row = zeta[k] * row;
-    add_moment(shape, upward, {site.reference.x, site.reference.y, upward.points[k]}, transposed(axes) * m * axes,
-               weights);
+std::vector<Load> source_loads(const Discretization& problem, const Site& site, const Mat3& moment, Vec3 force) {
+  const Lattice& lattice = problem.mesh.lattice;
+  const std::optional<Location> location = locate(lattice, problem.earth, site.direction, site.depth, site_tolerance);
+  if (!location) return {};
+  Patch patch = patch_around(lattice, *location, site.direction, site_tolerance);
+  if (std::getenv("K_NOPATCH")) patch = {.elements = {location->element}, .reference = location->reference};
+  std::vector<std::vector<Vec3>> forces;
+  std::vector<Load> loads;
+  for (std::size_t n = 0; n < patch.elements.size(); ++n) {
+    const auto element = index_of(problem.mesh, patch.elements[n], direction_through(lattice, patch.elements[n]), 0);
+    if (!element) continue;
+    if (forces.empty()) forces = PatchMoment(problem, patch).forces(moment);
+    Load& load = loads.emplace_back(Load{*element, std::move(forces[n])});
+    if (patch.elements[n] != location->element) continue;
+    const std::vector<double> shares = value_weights(problem, {0, *element, location->reference});
+    for (std::size_t p = 0; p < shares.size(); ++p) load.forces[p] += shares[p] * force;
   }
-  return weights;
+  return loads;
 }
 
 }  // namespace lehmann

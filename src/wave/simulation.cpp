@@ -65,7 +65,7 @@ Simulation::Simulation(Device& device, Wavefield& field, const Discretization& p
       strain_(recording.strain),
       scale_(force_scale(sources)),
       warp_(time_step, problem.physics.shortest_period, earliest_begin(sources, recording.grid), recording.grid),
-      source_term_(device, problem, sources, sources_.own, warp_, scale_),
+      source_term_(device, problem, sources, warp_, scale_),
       first_step_(static_cast<int>(ranks.min(source_term_.first_step()))),
       samples_((warp_.last_step() - first_step_) / warp_.record_stride() + 1),
       end_step_(first_step_ + samples_ * warp_.record_stride()),

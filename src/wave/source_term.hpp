@@ -14,8 +14,7 @@ namespace lehmann {
 class SourceTerm {
  public:
   /// The forces are divided by `scale`, and the field then is too.
-  SourceTerm(Device& device, const Discretization& problem, std::span<const Source> sources,
-             std::span<const PlacedSite> placed, const TimeWarp& warp, double scale);
+  SourceTerm(Device& device, const Discretization& problem, std::span<const Source> sources, const TimeWarp& warp, double scale);
 
   /// The first step at which any of this rank's sources acts, or the warp's last if none does.
   [[nodiscard]] int first_step() const { return first_step_; }
@@ -24,7 +23,7 @@ class SourceTerm {
 
  private:
   struct Term {
-    History history;
+    std::size_t source;
     std::vector<float> forces;  ///< [point][3]
   };
   struct Cluster {
@@ -34,6 +33,7 @@ class SourceTerm {
   void tabulate(int step);
 
   Device& device_;
+  std::vector<History> histories_;  ///< Empty for other ranks' sources.
   std::vector<Cluster> clusters_;  ///< One for each element that has sources.
   int first_step_, settled_step_, rows_ = 0, table_step_ = 0;
   bool has_table_ = false;
