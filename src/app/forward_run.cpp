@@ -1,6 +1,7 @@
 #include "app/forward_run.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
@@ -10,6 +11,8 @@
 #include "app/input.hpp"
 #include "app/reports.hpp"
 #include "base/progress.hpp"
+#include "formats/mesh_file.hpp"
+#include "formats/mesh_output.hpp"
 #include "formats/seismograms.hpp"
 #include "formats/side_files.hpp"
 
@@ -27,36 +30,24 @@ double largest_miss(const Placement& placement) {
 
 }  // namespace
 
-ForwardRun::ForwardRun(const Request& request, const Communicator& ranks) : ranks_(ranks) {
+ForwardRun::ForwardRun(const Request& request, MeshSource source, const Communicator& ranks)
+    : source_(source), ranks_(ranks) {
   together(ranks_, [&] {
     read(request);
+    if (source_ == MeshSource::file && ranks_.is_root()) check_mesh_file(*run_);
     // A run that would fit even on the CPU need not wait for its device to know that it can build its mesh.
-    if (device_->is_ready() || find_shortage(*run_, needs_, {}, ranks_)) require_room();
+    if (device_->is_ready() || find_shortage(*run_, needs_, {}, ranks_)) {
+      require_room(*run_, needs_, device_->choice(), ranks_);
+    }
   });
   if (ranks_.is_root()) introduce(*run_);
-
-  const EarthModel& earth = run_->model.earth;
   together(ranks_, [&] {
-    mesh_ = std::make_unique<Mesh>(run_->mesh, earth, rim_for(run_->physics), ranks_.rank(), ranks_.size());
-    model_ = std::make_unique<MeshModel>(sample_model(*mesh_, earth));
+    part_ = std::make_unique<MeshPart>(*run_, source_, ranks_);
     record_.mesh_seconds = watch_.seconds();
-    require_room();
+    require_room(*run_, needs_, device_->choice(), ranks_);
     backend_ = device_->backend();
   });
-
-  together(ranks_, [&] {
-    const Discretization problem{earth, *mesh_, *model_, run_->physics};
-    const Recording recording{run_->receivers, run_->output_grid, run_->parameters.flag("SAVE_SEISMOGRAMS_STRAIN")};
-    field_ = std::make_unique<Wavefield>(*backend_, problem, ranks_);
-    record_.time_step = choose_time_step(*field_, problem);
-    simulation_ =
-        std::make_unique<Simulation>(*backend_, *field_, problem, ranks_, record_.time_step, run_->sources, recording);
-  });
-  record_.device = backend_->info();
-  record_.ranks = ranks_.size();
-  record_.elements = needs_.elements;
-  record_.element_points = needs_.element_points;
-  record_.steps = simulation_->steps();
+  together(ranks_, [&] { set_up_solver(); });
 }
 
 void ForwardRun::read(const Request& request) {
@@ -74,25 +65,54 @@ void ForwardRun::read(const Request& request) {
   needs_ = estimate_needs(*run_);
 }
 
-void ForwardRun::require_room() const {
-  if (const std::optional<Shortage> shortage = find_shortage(*run_, needs_, device_->choice(), ranks_)) {
-    throw InputError(run_->parameters.place("NEX_XI"), shortage->fault, shortage->remedy);
+void ForwardRun::set_up_solver() {
+  const Discretization problem{run_->model.earth, part_->mesh, part_->model, run_->physics};
+  for (MovieScript& script : movie_scripts(*run_, problem.mesh, problem.model)) {
+    movies_.emplace_back(std::move(script), *run_, problem, *backend_, ranks_);
   }
+  field_ = std::make_unique<Wavefield>(*backend_, problem, ranks_);
+  record_.time_step = choose_time_step(*field_, problem);
+  const Recording recording{run_->receivers, run_->output_grid, run_->parameters.flag("SAVE_SEISMOGRAMS_STRAIN")};
+  simulation_ =
+      std::make_unique<Simulation>(*backend_, *field_, problem, ranks_, record_.time_step, run_->sources, recording);
+  record_.device = backend_->info();
+  record_.ranks = ranks_.size();
+  record_.elements = needs_.elements;
+  record_.element_points = needs_.element_points;
+  record_.steps = simulation_->steps();
 }
 
 void ForwardRun::complete() {
   if (ranks_.is_root()) start_logs();
+  mesh_output_ = start_mesh_output();
+  for (const Movie& movie : movies_) movie.start();
   ranks_.barrier();
   step_to_end();
   write_seismograms();
+  for (Movie& movie : movies_) movie.finish();
+  if (mesh_output_.valid()) mesh_output_.get();
   record_.peak_host_bytes = ranks_.sum(peak_host_bytes());
   record_.peak_device_bytes = ranks_.sum(static_cast<double>(backend_->peak_bytes()));
   if (ranks_.is_root()) finish_logs();
 }
 
+std::future<void> ForwardRun::start_mesh_output() const {
+  if (source_ != MeshSource::built || !run_->parameters.flag("SAVE_MESH_FILES")) return {};
+  write_mesh_picture(*run_, part_->mesh, part_->model, ranks_);
+  // A GPU leaves the cores free for the slices, but for the one that feeds it. On the CPU they wait their turn.
+  const bool beside = backend_->info().is_gpu;
+  const int threads = std::max(1, omp_get_max_threads() - (beside ? 1 : 0));
+  return std::async(beside ? std::launch::async : std::launch::deferred, [this, threads] {
+    omp_set_num_threads(threads);
+    write_slices(*run_, part_->mesh, part_->model, ranks_);
+  });
+}
+
 void ForwardRun::start_logs() {
-  MesherLog(*run_, ranks_.size()).finish(record_.elements, record_.mesh_seconds);
-  write_addressing(*run_);
+  if (source_ == MeshSource::built) {
+    MesherLog(*run_, ranks_.size()).finish(record_.elements, record_.mesh_seconds);
+    write_addressing(*run_);
+  }
   remove(run_record_path(*run_));
   log_ = std::make_unique<SolverLog>(*run_, ranks_.size());
   log_->note("device: " + device_line(record_.device));
@@ -110,9 +130,14 @@ void ForwardRun::step_to_end() {
   const Stopwatch loop;
   std::optional<Progress> progress;
   if (ranks_.is_root()) progress.emplace("Solving ", simulation_->steps());
+  const auto film = [&] {
+    for (Movie& movie : movies_) movie.observe(*simulation_, *field_);
+  };
+  film();
   for (int reported = 0; !simulation_->is_done();) {
     simulation_->advance(1);
-    // Only a report waits for the device.
+    film();
+    // Only a frame or a report waits for the device.
     if (const int due = report_step(*run_, simulation_->time()); due > reported || simulation_->is_done()) {
       reported = due;
       const double displacement = simulation_->check_stability();

@@ -1,13 +1,17 @@
-/// `lehmann run`: from a run directory to its seismograms.
+/// `lehmann run` and `lehmann solve`: from a run directory to its seismograms.
 #pragma once
 
+#include <future>
+#include <list>
 #include <memory>
 
+#include "app/meshing.hpp"
 #include "app/needs.hpp"
 #include "app/pending_device.hpp"
 #include "app/run_record.hpp"
 #include "base/stopwatch.hpp"
 #include "formats/logs.hpp"
+#include "formats/movie.hpp"
 #include "wave/simulation.hpp"
 
 namespace lehmann {
@@ -16,32 +20,35 @@ namespace lehmann {
 class ForwardRun {
  public:
   /// Does everything that can still be refused, and writes no file.
-  ForwardRun(const Request& request, const Communicator& ranks);
+  ForwardRun(const Request& request, MeshSource source, const Communicator& ranks);
 
   /// Steps to the end of the record, and writes all output.
   void complete();
 
  private:
   void read(const Request& request);
-  void require_room() const;
+  void set_up_solver();
   void start_logs();
+  [[nodiscard]] std::future<void> start_mesh_output() const;
   void step_to_end();
   void write_seismograms() const;
   void finish_logs();
 
   Stopwatch watch_;
+  MeshSource source_;
   Communicator ranks_;
   Needs needs_;
   RunRecord record_;
   // In the order in which they come to be: each may refer to those before it.
   std::unique_ptr<PendingDevice> device_;
   std::unique_ptr<RunDirectory> run_;
-  std::unique_ptr<Mesh> mesh_;
-  std::unique_ptr<MeshModel> model_;
+  std::unique_ptr<MeshPart> part_;
   std::shared_ptr<Backend> backend_;
   std::unique_ptr<Wavefield> field_;
   std::unique_ptr<Simulation> simulation_;
+  std::list<Movie> movies_;
   std::unique_ptr<SolverLog> log_;  ///< On the root rank.
+  std::future<void> mesh_output_;
 };
 
 }  // namespace lehmann

@@ -22,6 +22,15 @@ CLI::App* add_run_command(CLI::App& app, const std::string& name, const std::str
   return command;
 }
 
+/// As the parser takes them. One of SPECFEM3D_GLOBE's names for the program stands for a command.
+std::vector<std::string> arguments_backwards(int argc, char** argv) {
+  std::vector<std::string> arguments(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
+  const std::filesystem::path program = std::filesystem::path(argv[0]).filename();
+  if (program == "xmeshfem3D") arguments.emplace_back("mesh");
+  if (program == "xspecfem3D") arguments.emplace_back("solve");
+  return arguments;
+}
+
 /// The command's name.
 std::string parse_command_line(int argc, char** argv, const Communicator& ranks, Request& request) {
   CLI::App app("Seismic waves in the whole Earth, from SPECFEM3D_GLOBE's run directories.", "lehmann");
@@ -33,9 +42,11 @@ std::string parse_command_line(int argc, char** argv, const Communicator& ranks,
       ->required();
   add_run_command(app, "check", "List every input error; print the valid periods, memory and expected time", request);
   add_run_command(app, "run", "Build the mesh and simulate", request);
+  add_run_command(app, "mesh", "Build the mesh and write it to LOCAL_PATH, as xmeshfem3D does", request);
+  add_run_command(app, "solve", "Simulate on that mesh, as xspecfem3D does", request);
   app.add_subcommand("devices", "List the devices that can compute");
   try {
-    app.parse(argc, argv);
+    app.parse(arguments_backwards(argc, argv));
   } catch (const CLI::ParseError& error) {
     if (ranks.is_root()) app.exit(error);
     leave(error.get_exit_code() == 0 ? EXIT_SUCCESS : exit_bad_input);
@@ -61,9 +72,10 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a 
   const Communicator ranks = Communicator::world();
   Request request;
   const std::string command = parse_command_line(argc, argv, ranks, request);
-  if (command == "run") {
+  if (command == "mesh") run_to_exit(ranks, request.directory, [&] { make_mesh(request, ranks); });
+  if (command == "run" || command == "solve") {
     run_to_exit(ranks, request.directory, [&] {
-      ForwardRun run(request, ranks);
+      ForwardRun run(request, command == "run" ? MeshSource::built : MeshSource::file, ranks);
       run.complete();
       leave(EXIT_SUCCESS);
     });

@@ -64,21 +64,21 @@ Needs needs_of_mesh(const RunDirectory& run, const MeshSpec& spec) {
 }
 
 /// The memory in which a run is tightest.
-struct Load {
+struct MemoryUse {
   std::string holder;
   double needed, present;
 
   [[nodiscard]] double ratio() const { return needed / present; }
 };
 
-Load heaviest_load(const Needs& needs, const DeviceChoice& choice, const Communicator& ranks) {
+MemoryUse tightest_memory(const Needs& needs, const DeviceChoice& choice, const Communicator& ranks) {
   const bool on_gpu = choice.device && choice.device->is_gpu;
   const double host_bytes = needs.host_bytes + (on_gpu ? 0 : needs.device_bytes);
-  const Load host{"this machine", host_bytes * ranks.ranks_on_node() / ranks.size(),
-                  static_cast<double>(describe_cpu().memory)};
+  const MemoryUse host{"this machine", host_bytes * ranks.ranks_on_node() / ranks.size(),
+                       static_cast<double>(describe_cpu().memory)};
   if (!on_gpu) return host;
-  const Load device{"the " + choice.device->name, needs.device_bytes * choice.sharers / ranks.size(),
-                    static_cast<double>(choice.device->memory)};
+  const MemoryUse device{"the " + choice.device->name, needs.device_bytes * choice.sharers / ranks.size(),
+                         static_cast<double>(choice.device->memory)};
   return device.ratio() > host.ratio() ? device : host;
 }
 
@@ -95,20 +95,20 @@ Needs estimate_needs(const RunDirectory& run) { return needs_of_mesh(run, run.me
 
 std::optional<Shortage> find_shortage(const RunDirectory& run, const Needs& needs, const DeviceChoice& choice,
                                       const Communicator& ranks) {
-  const Load load = heaviest_load(needs, choice, ranks);
-  if (load.ratio() <= 1) return std::nullopt;
+  const MemoryUse use = tightest_memory(needs, choice, ranks);
+  if (use.ratio() <= 1) return std::nullopt;
 
   // What is suggested leaves room for the error of the estimate, and for the system.
   constexpr double comfortable = 0.85, least_nex = 16;
   Shortage shortage{fmt::format("NEX {} needs {} of memory on {}, which has {}", run.mesh.nex_xi,
-                                bytes_text(load.needed), load.holder, bytes_text(load.present)),
-                    fmt::format("{:.0f} times as many nodes or GPUs", std::ceil(load.ratio() / comfortable))};
+                                bytes_text(use.needed), use.holder, bytes_text(use.present)),
+                    fmt::format("{:.0f} times as many nodes or GPUs", std::ceil(use.ratio() / comfortable))};
   MeshSpec smaller = run.mesh;
-  for (double ratio = load.ratio(); ratio > comfortable;) {
+  for (double ratio = use.ratio(); ratio > comfortable;) {
     const double factor = std::min(0.97, std::cbrt(comfortable / ratio));
     if (factor * std::min(smaller.nex_xi, smaller.nex_eta) < least_nex) return shortage;
     for (int* nex : {&smaller.nex_xi, &smaller.nex_eta}) *nex = static_cast<int>(*nex * factor);
-    ratio = heaviest_load(needs_of_mesh(run, smaller), choice, ranks).ratio();
+    ratio = tightest_memory(needs_of_mesh(run, smaller), choice, ranks).ratio();
   }
   shortage.remedy += fmt::format(", or NEX_XI = {} and NEX_ETA = {} here", smaller.nex_xi, smaller.nex_eta);
   return shortage;

@@ -32,5 +32,7 @@ struct Shortage {
 };
 std::optional<Shortage> find_shortage(const RunDirectory& run, const Needs& needs, const DeviceChoice& choice,
                                       const Communicator& ranks);
+/// Throws such a shortage as an InputError.
+void require_room(const RunDirectory& run, const Needs& needs, const DeviceChoice& choice, const Communicator& ranks);
 
 }  // namespace lehmann

@@ -196,7 +196,9 @@ std::vector<Key> picture_keys() {
     number_key("NTSTEP_BETWEEN_FRAMES", 100, {1, unbounded}, "Points of the time grid between frames.", with_movie),
     number_key("MOVIE_START", 0, {0, unbounded}, "No frames before this point of the time grid.", with_movie),
     number_key("MOVIE_STOP", unbounded, {0, unbounded}, "No frames after this one.", with_movie),
-    number_key("MOVIE_VOLUME_TYPE", 6, {1, 9}, "The field shown: 5 is displacement and 6 velocity.", with_movie),
+    number_key("MOVIE_VOLUME_TYPE", 6, {1, 9},
+               "1 strain, 2 its time integral, 3 that times μ, 5 displacement, 6 velocity: see "
+               "[running.md](running.md#movies).", with_movie),
     number_key("MOVIE_TOP_KM", -100.0, {-1e4, 1e4}, "The least depth shown.", with_volume),
     number_key("MOVIE_BOTTOM_KM", 1000.0, {-1e4, 1e4}, "The greatest depth shown.", with_volume),
     number_key("MOVIE_WEST_DEG", -180.0, {-360, 360}, "The western edge of what is shown.", with_volume),

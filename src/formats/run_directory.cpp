@@ -8,6 +8,7 @@
 #include "formats/chunks.hpp"
 #include "formats/fields.hpp"
 #include "formats/geography.hpp"
+#include "formats/movie_keys.hpp"
 #include "formats/sources.hpp"
 #include "formats/time_grid.hpp"
 
@@ -180,6 +181,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   const Parameters parameters = read_parameters(path, overrides, diagnostics);
   check_chunks(parameters, diagnostics);
   check_switches(parameters, diagnostics);
+  check_movie_keys(parameters, diagnostics);
 
   Event event = parse_file(parameters.flag("USE_FORCE_POINT_SOURCE") ? parse_force_sources : parse_moment_sources,
                            source_file(path, parameters), diagnostics);

@@ -1,0 +1,207 @@
+#include "formats/mesh_output.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <map>
+#include <numeric>
+
+#include "base/gll.hpp"
+#include "base/parallel.hpp"
+#include "formats/mesh_file.hpp"
+#include "formats/picture.hpp"
+#include "formats/slices.hpp"
+
+namespace lehmann {
+namespace {
+
+Material material_of(const PointModel& point) {
+  const auto speed = [&](double modulus) { return std::sqrt(modulus / point.density); };
+  return {point.density,
+          speed(point.c),
+          speed(point.a),
+          speed(point.l),
+          speed(point.n),
+          point.a == 2 * point.l ? 1 : point.f / (point.a - 2.0 * point.l),
+          point.loss > 0 ? 1 / point.loss : 0};
+}
+
+/// The model's quantities under SPECFEM3D_GLOBE's names.
+class ModelQuantities {
+ public:
+  explicit ModelQuantities(const NamedModel& model) : anisotropic_(model.radially_anisotropic) {
+    if (anisotropic_) {
+      members_.insert(members_.end(), {{"vpv", &Material::vpv},
+                                       {"vph", &Material::vph},
+                                       {"vsv", &Material::vsv},
+                                       {"vsh", &Material::vsh},
+                                       {"eta", &Material::eta}});
+    } else {
+      members_.insert(members_.end(), {{"vp", &Material::vpv}, {"vs", &Material::vsv}});
+    }
+  }
+
+  /// Of `count` points; `material(i)` is called from many threads.
+  template <class Sample>
+  [[nodiscard]] std::vector<PictureValues> tabulate(std::size_t count, Sample material) const {
+    std::vector<PictureValues> tables;
+    for (const auto& [name, member] : members_) tables.push_back({name, 1, std::vector<float>(count)});
+    const auto fill = [&](std::size_t i) {
+      // An averaged crust is anisotropic even in an isotropic model.
+      const Material here = anisotropic_ ? material(i) : voigt_average(material(i));
+      for (std::size_t t = 0; t < tables.size(); ++t)
+        tables[t].values[i] = static_cast<float>(here.*members_[t].second);
+    };
+    parallel_for(count, fill, 1 << 12);
+    return tables;
+  }
+
+ private:
+  bool anisotropic_;
+  std::vector<std::pair<const char*, double Material::*>> members_{{"rho", &Material::density},
+                                                                   {"qmu", &Material::q_mu}};
+};
+
+/// A point of a slice's element, between two of the element's own.
+struct SlicePoint {
+  int element, below;  ///< The one above is 25 further.
+  double height;       ///< From 0 to 1. Straight lines between the levels cannot overshoot at a sharp crust.
+  Vec3 reference;
+};
+
+/// The elements of one region of one slice, each seen as 5 x 5 x 5 points whatever its radial degree.
+class SliceRegionWriter {
+ public:
+  SliceRegionWriter(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, std::vector<int> elements)
+      : run_(run), mesh_(mesh), model_(model), elements_(std::move(elements)) {}
+
+  void write_mesh(const SliceFiles& files) const {
+    // The three inner levels of a lower degree are named after the lowest inner point on their vertical line.
+    std::vector<std::int32_t> known(3 * static_cast<std::size_t>(mesh_.runs.end), -1), numbers(size());
+    std::vector<std::size_t> firsts;
+    for (std::size_t i = 0; i < size(); ++i) {
+      const int element = elements_[i / slice_points_per_element], degree = mesh_.layer_of(element).radial_degree;
+      const std::size_t line = i % 25, k = i / 25 % 5;
+      const bool is_own = degree == 4 || k == 0 || k == 4;
+      const std::size_t point = mesh_.points(element)[line + 25 * (is_own ? k * degree / 4 : 1)];
+      std::int32_t& number = known[3 * point + (is_own ? 0 : k - 1)];
+      if (number < 0) number = static_cast<std::int32_t>(firsts.size()), firsts.push_back(i);
+      numbers[i] = number;
+    }
+    std::vector<float> positions(3 * firsts.size());
+    const auto place = [&](std::size_t n) {
+      const SlicePoint point = at(firsts[n]);
+      const Vec3 position = model_.shapes[point.element].at(point.reference).position;
+      for (int axis = 0; axis < 3; ++axis) positions[3 * n + axis] = static_cast<float>(position[axis]);
+    };
+    parallel_for(firsts.size(), place, 1 << 12);
+    files.write_mesh(positions, numbers, run_.model.earth.reference().radius());
+  }
+
+  void write_model(const SliceFiles& files) const {
+    const auto material = [&](std::size_t i) {
+      const SlicePoint point = at(i);
+      const std::span<const PointModel> own = model_.points(mesh_, point.element);
+      return blend(material_of(own[point.below]), material_of(own[point.below + 25]), point.height);
+    };
+    for (const PictureValues& table : ModelQuantities(run_.model).tabulate(size(), material)) {
+      files.write_values(table.name, table.values);
+    }
+  }
+
+  /// G' = G / mu0, with  C55, C44 = L +- Gc  and  C45 = -Gs,  and mu0 the reference model's mean shear modulus.
+  void write_azimuthal_anisotropy(const SliceFiles& files) const {
+    constexpr int c44 = 15, c45 = 16, c55 = 18;
+    std::vector<float> cosine(size()), sine(size()), shear(size());
+    parallel_for(size(), [&](std::size_t i) {
+      const SlicePoint point = at(i);
+      const RadialModel& reference = run_.model.earth.reference();
+      const Layer& layer = mesh_.layer_of(point.element);
+      const Shell& shell = reference.shells()[layer.shell];
+      const double radius =
+          norm(undeformed_shape(mesh_.lattice, mesh_.element(point.element)).at(point.reference).position);
+      const double mu = shear[i] = point_model(voigt_average(shell.at(std::clamp(radius, shell.bottom, shell.top)))).l;
+      const auto& extra = model_.layers[mesh_.element(point.element).layer].extra;
+      if (extra.empty()) return;
+      const std::size_t below = model_.offset(mesh_, point.element) + point.below;
+      const auto stiffness = [&](int c) { return std::lerp(extra[below][c], extra[below + 25][c], point.height); };
+      cosine[i] = static_cast<float>((stiffness(c55) - stiffness(c44)) / 2 / mu);
+      sine[i] = static_cast<float>(-stiffness(c45) / mu);
+    });
+    files.write_values("Gc_prime", cosine);
+    files.write_values("Gs_prime", sine);
+    files.write_values("mu0", shear);
+  }
+
+ private:
+  [[nodiscard]] std::size_t size() const { return elements_.size() * slice_points_per_element; }
+
+  [[nodiscard]] SlicePoint at(std::size_t index) const {
+    const int element = elements_[index / slice_points_per_element];
+    const GllBasis& own = gll_basis(mesh_.layer_of(element).radial_degree);
+    const PointValues& points = gll_basis(4).points;
+    const double zeta = points[index / 25 % 5];
+    int level = 0;
+    while (level + 2 < own.size && own.points[level + 1] <= zeta) ++level;
+    return {element,
+            25 * level + static_cast<int>(index % 25),
+            (zeta - own.points[level]) / (own.points[level + 1] - own.points[level]),
+            {points[index % 5], points[index / 5 % 5], zeta}};
+  }
+
+  const RunDirectory& run_;
+  const Mesh& mesh_;
+  const MeshModel& model_;
+  std::vector<int> elements_;
+};
+
+void write_slice(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, int slice) {
+  struct Contents {
+    std::vector<int> elements;
+    bool general = false;
+  };
+  std::map<SliceRegion, Contents> regions;
+  SliceRegion region = SliceRegion::crust_and_mantle;
+  for (std::size_t i = 0; i < model.layers.size(); ++i) {
+    if (mesh.lattice.layers()[i].fluid) {
+      region = SliceRegion::outer_core;
+    } else if (region == SliceRegion::outer_core) {
+      region = SliceRegion::inner_core;
+    }
+    Contents& contents = regions[region];
+    contents.elements.insert(contents.elements.end(), model.layers[i].elements.begin(), model.layers[i].elements.end());
+    contents.general |= model.layers[i].symmetry == Symmetry::general;
+  }
+  for (auto& [name, contents] : regions) {
+    const SliceFiles files{mesh_folder(run), slice, name};
+    const SliceRegionWriter writer(run, mesh, model, std::move(contents.elements));
+    writer.write_mesh(files);
+    writer.write_model(files);
+    if (contents.general && name == SliceRegion::crust_and_mantle) writer.write_azimuthal_anisotropy(files);
+  }
+}
+
+}  // namespace
+
+void write_mesh_picture(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, const Communicator& ranks) {
+  std::vector<int> elements(mesh.size());
+  std::iota(elements.begin(), elements.end(), 0);
+  const Picture picture(mesh, model, elements, {.joined = false}, ranks);
+  const auto material = [&](std::size_t i) {
+    return material_of(model.points(mesh, picture.points()[i].element)[picture.points()[i].local]);
+  };
+  create_directories(mesh_folder(run));
+  picture.write(mesh_folder(run), "mesh", ModelQuantities(run.model).tabulate(picture.points().size(), material));
+}
+
+void write_slices(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, const Communicator& ranks) {
+  create_directories(mesh_folder(run));
+  const int slices = slice_count(run.parameters);
+  if (slices == ranks.size()) return write_slice(run, mesh, model, ranks.rank());
+  for (int slice = ranks.rank(); slice < slices; slice += ranks.size()) {
+    const Mesh part(run.mesh, run.model.earth, {}, slice, slices);
+    write_slice(run, part, sample_model(part, run.model.earth), slice);
+  }
+}
+
+}  // namespace lehmann

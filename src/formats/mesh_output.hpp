@@ -1,0 +1,17 @@
+/// What SAVE_MESH_FILES writes into LOCAL_PATH. `mesh` and `model` are this rank's part of the run's mesh.
+#pragma once
+
+#include "base/communicator.hpp"
+#include "formats/run_directory.hpp"
+#include "mesher/mesh_model.hpp"
+
+namespace lehmann {
+
+/// mesh.vtu or mesh.pvtu: each element as one cell, with the model at its corners. All ranks take part.
+void write_mesh_picture(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, const Communicator& ranks);
+
+/// This rank's share of SPECFEM3D_GLOBE's slice files. They do not depend on the number of ranks. It sends no messages,
+/// so any thread may call it.
+void write_slices(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, const Communicator& ranks);
+
+}  // namespace lehmann

@@ -1,0 +1,117 @@
+#include "formats/movie.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace lehmann {
+namespace {
+
+/// The weights of the steps at -1, 0 and 1 in the parabola's value, rate or integral at `s`, all in units of the step.
+/// The integral still lacks the sum over all steps up to 1, which the trapezoidal rule carries to 0.
+std::array<double, 3> parabola_weights(MovieField field, double s) {
+  switch (field) {
+    case MovieField::velocity:
+      return {s - 0.5, -2 * s, s + 0.5};
+    case MovieField::strain_integral:
+    case MovieField::potency:
+      // The terms in 1/24 are Euler and Maclaurin's correction to that rule.
+      return {s * s * (s / 6 - 0.25) + 1. / 24, s - s * s * s / 3 - 0.5, s * s * (s / 6 + 0.25) - 1 - 1. / 24};
+    default:
+      return {s * (s - 1) / 2, 1 - s * s, s * (s + 1) / 2};
+  }
+}
+
+std::vector<Float4> downloaded(const DeviceBuffer<Float4>& buffer) {
+  std::vector<Float4> values(buffer.size());
+  buffer.download(values);
+  return values;
+}
+
+}  // namespace
+
+Movie::Movie(MovieScript script, const RunDirectory& run, const Discretization& problem, Device& device,
+             const Communicator& ranks)
+    : script_(std::move(script)),
+      grid_(run.peer_grid),
+      device_(device),
+      is_root_(ranks.is_root()),
+      picture_(problem.mesh, problem.model, script_.elements, script_.style, ranks),
+      values_(script_.field, picture_, problem.mesh, problem.model),
+      points_(device, values_.needed_points(), "movie") {
+  if (picture_.is_empty()) {
+    throw InputError(run.parameters.place("MOVIE_VOLUME"), "the box of MOVIE_VOLUME holds no solid element of the mesh",
+                     "MOVIE_TOP_KM, MOVIE_WEST_DEG and the other four sides around some of it");
+  }
+  for (DeviceBuffer<Float4>& step : recent_) step = {device, points_.size(), "movie"};
+  if (!integrates()) return;
+  std::vector<int> places(points_.size());
+  std::iota(places.begin(), places.end(), 0);
+  every_place_ = {device, places, "movie"};
+  sum_ = {device, places.size(), "movie"};
+}
+
+bool Movie::integrates() const {
+  return script_.field == MovieField::strain_integral || script_.field == MovieField::potency;
+}
+
+std::string Movie::frame_name(std::size_t frame) const { return fmt::format("step{:06}", script_.steps[frame]); }
+
+void Movie::start() const {
+  create_directories(script_.folder / script_.name);
+  if (is_root_) remove(index_path());  // it would play the last run's frames among the new ones
+}
+
+void Movie::observe(const Simulation& simulation, Wavefield& field) {
+  const double time = simulation.time(), time_step = field.time_step();
+  const std::size_t first = next_frame_, frames = script_.steps.size();
+  if (first == frames || (!integrates() && frame_time(first) > time + 2 * time_step)) return;
+
+  const int count = static_cast<int>(points_.size());
+  std::rotate(recent_.begin(), recent_.begin() + 1, recent_.end());
+  device_.launch("gather_points", count, points_, field.displacement(), recent_.back());
+  if (integrates()) device_.launch("add_forces", count, 0, every_place_, recent_.back(), sum_);
+
+  while (next_frame_ < frames && frame_time(next_frame_) <= time - time_step / 2) ++next_frame_;
+  if (next_frame_ == first) return;
+  if (writing_.valid()) writing_.get();
+  writing_ = std::async(std::launch::async, [this, first, end = next_frame_, exposure = expose(simulation, time_step)] {
+    for (std::size_t frame = first; frame < end; ++frame) write_frame(frame, exposure);
+  });
+}
+
+Movie::Exposure Movie::expose(const Simulation& simulation, double time_step) const {
+  return {{downloaded(recent_[0]), downloaded(recent_[1]), downloaded(recent_[2])},
+          downloaded(sum_),
+          simulation.time() - time_step,
+          time_step,
+          simulation.field_unit()};
+}
+
+void Movie::write_frame(std::size_t frame, const Exposure& exposure) const {
+  const double step = exposure.time_step;
+  const double unit = exposure.unit * (integrates() ? step : script_.field == MovieField::velocity ? 1 / step : 1);
+  std::vector<Vec3> motion(points_.size());
+  const auto add = [&](double weight, const std::vector<Float4>& values) {
+    for (std::size_t p = 0; p < values.size(); ++p)
+      motion[p] += unit * weight * Vec3{values[p].x, values[p].y, values[p].z};
+  };
+  const std::array<double, 3> weights =
+      parabola_weights(script_.field, (frame_time(frame) - exposure.middle_time) / step);
+  for (std::size_t n = 0; n < weights.size(); ++n) add(weights[n], exposure.steps[n]);
+  add(1, exposure.sum);
+  picture_.write(script_.folder / script_.name, frame_name(frame), values_(motion));
+}
+
+void Movie::finish() {
+  if (writing_.valid()) writing_.get();
+  if (!is_root_) return;
+  std::vector<vtk::Frame> frames;
+  for (std::size_t frame = 0; frame < next_frame_; ++frame) {
+    frames.push_back({frame_time(frame), script_.name + '/' + picture_.file_name(frame_name(frame))});
+  }
+  vtk::write_movie(index_path(), frames);
+}
+
+}  // namespace lehmann
