@@ -6,6 +6,7 @@
 
 #include "base/parallel.hpp"
 #include "mesher/locator.hpp"
+#include "physics/attenuation.hpp"
 #include "wave/placement.hpp"
 
 namespace lehmann {
@@ -66,8 +67,7 @@ RunDirectory read_input(const Request& request) {
 }
 
 std::array<double, 2> valid_periods(const Physics& physics) {
-  constexpr double decades = 1.75;
-  return {physics.shortest_period, physics.shortest_period * std::pow(10.0, decades)};
+  return {physics.shortest_period, physics.shortest_period * std::pow(10.0, AbsorptionBand::band_decades)};
 }
 
 }  // namespace lehmann

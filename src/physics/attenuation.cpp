@@ -10,7 +10,6 @@
 namespace lehmann {
 namespace {
 
-constexpr double band_decades = 1.75;
 constexpr int loss_intervals = 200;
 
 /// What one solid of unit strength adds to the modulus.

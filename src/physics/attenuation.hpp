@@ -30,6 +30,8 @@ class AbsorptionBand {
  public:
   /// The lowest Q that the band can represent. Below it the modulus at the band's centre would approach zero.
   static constexpr double lowest_q = 10;
+  /// The band's width, in powers of ten.
+  static constexpr double band_decades = 1.75;
 
   /// From this period [s] to 10^1.75 times as long, with relaxation times at both ends and in the middle.
   explicit AbsorptionBand(double shortest_period);

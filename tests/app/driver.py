@@ -91,9 +91,9 @@ class RunDirectory:
         return call([program(), *arguments, *overrides], ranks=ranks, status=status, cwd=self.path)
 
     def edit(self, name, old, new):
-        text = (self.data / name).read_text()
+        text = (self.data / name).read_text(encoding="utf-8")
         assert old in text
-        (self.data / name).write_text(text.replace(old, new))
+        (self.data / name).write_text(text.replace(old, new), encoding="utf-8")
 
     def record(self):
         return json.loads((self.output / "run.json").read_text())

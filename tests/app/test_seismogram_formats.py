@@ -1,11 +1,6 @@
-"""The field's own readers accept every format of seismograms that the program writes.
-
-Needs pytest, ObsPy and pyasdf, and the program's path in LEHMANN_PROGRAM.
-"""
+"""The field's own readers accept every format of seismograms that the program writes."""
 
 import io
-import os
-import subprocess
 from pathlib import Path
 
 import h5py
@@ -13,54 +8,27 @@ import numpy as np
 import obspy
 import pyasdf
 import pytest
+from driver import REGION, RunDirectory
 from obspy.geodetics import gps2dist_azimuth
 from obspy.io.quakeml.core import _validate as is_valid_quakeml
 from obspy.io.stationxml.core import validate_stationxml
 
-PAR_FILE = """
-NCHUNKS = 1
-ANGULAR_WIDTH_XI_IN_DEGREES = 20
-ANGULAR_WIDTH_ETA_IN_DEGREES = 20
-CENTER_LATITUDE_IN_DEGREES = 40
-CENTER_LONGITUDE_IN_DEGREES = 25
-REGIONAL_MESH_CUTOFF = .true.
-REGIONAL_MESH_CUTOFF_DEPTH = 220
-NEX_XI = 16
-DT = 0.25
-NSTEP = 500
-NTSTEP_BETWEEN_OUTPUT_SAMPLE = 2
-OUTPUT_SEISMOS_SAC_BINARY = .true.
-OUTPUT_SEISMOS_SAC_ALPHANUM = .true.
-OUTPUT_SEISMOS_ASDF = .true.
-OUTPUT_SEISMOS_HDF5 = .true.
-"""
+KEYS = REGION | {"NSTEP": 500, "NTSTEP_BETWEEN_OUTPUT_SAMPLE": 2}
+KEYS |= {f"OUTPUT_SEISMOS_{name}": ".true." for name in ("SAC_BINARY", "SAC_ALPHANUM", "ASDF", "HDF5")}
 EVENT_NAME = 'a <b> & "c" ø'
-CMTSOLUTION = f"""PDEW2008 12 31 23 59 58.70  39.2200   24.6900  75.0 6.1 6.2 NORTH & SOUTH
-event name: {EVENT_NAME}
-time shift: 4.5
-half duration: 20
-latitude: 39.5
-longitude: 24.5
-depth: 60
-Mrr: 1e25
-Mtt: 2e25
-Mpp: -3e25
-Mrt: 4e25
-Mrp: 5e25
-Mtp: 6e25
-"""
 STATIONS = "PLAIN XX 41 26 480 10\n<a/&.b> YY 38 23 0 0\n"
 ORIGIN = obspy.UTCDateTime("2009-01-01T00:00:03.2")
 START, INTERVAL, SAMPLES = -30.0, 0.5, 250
 
 
-def simulate(folder: Path, *settings: str) -> Path:
-    (folder / "DATA").mkdir()
-    for name, text in {"Par_file": PAR_FILE, "CMTSOLUTION": CMTSOLUTION, "STATIONS": STATIONS}.items():
-        (folder / "DATA" / name).write_text(text, encoding="utf-8")
-    overrides = [word for setting in settings for word in ("--set", setting)]
-    subprocess.run([os.environ["LEHMANN_PROGRAM"], "run", folder, "--backend", "cpu", *overrides], check=True)
-    return folder / "OUTPUT_FILES"
+def simulate(folder: Path, **keys: str) -> Path:
+    directory = RunDirectory(folder, KEYS | keys)
+    directory.edit("CMTSOLUTION", " 1  6  5 14 20.20", "12 31 23 59 58.70")
+    directory.edit("CMTSOLUTION", "AEGEAN SEA", "NORTH & SOUTH")
+    directory.edit("CMTSOLUTION", "test\ntime shift: 0", f"{EVENT_NAME}\ntime shift: 4.5")
+    (directory.data / "STATIONS").write_text(STATIONS)
+    directory.lehmann("run")
+    return directory.output
 
 
 @pytest.fixture(scope="module")
@@ -128,7 +96,7 @@ def test_h5py_reads_the_arrays(output: Path) -> None:
 
 
 def test_rotation_is_obspys(output: Path, tmp_path: Path) -> None:
-    rotated = simulate(tmp_path, "ROTATE_SEISMOGRAMS_RT=.true.")
+    rotated = simulate(tmp_path, ROTATE_SEISMOGRAMS_RT=".true.")
     expected = obspy.read(output / "XX.PLAIN.MX[NE].sem.sac")
     expected.rotate("NE->RT", back_azimuth=gps2dist_azimuth(39.5, 24.5, 41, 26)[2])
     size = np.abs(expected.max()).max()
