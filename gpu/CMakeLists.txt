@@ -1,5 +1,3 @@
-lehmann_library(gpu SOURCES devices.cpp gpu_elements.cpp USES lehmann_physics)
-
 if(LEHMANN_CUDA)
   include(CheckLanguage)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
@@ -12,6 +10,10 @@ if(LEHMANN_CUDA AND CMAKE_CUDA_COMPILER)
   enable_language(CUDA)
   find_package(CUDAToolkit 12.1)
 endif()
+
+# Only now, because a target takes its CUDA architectures when it is made.
+lehmann_library(gpu SOURCES devices.cpp gpu_elements.cpp USES lehmann_physics)
+
 if(CUDAToolkit_FOUND)
   target_sources(lehmann_gpu PRIVATE cuda_backend.cpp cuda_kernels.cu)
   target_link_libraries(lehmann_gpu PRIVATE CUDA::cudart_static)
