@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "gpu/cuda_kernels.hpp"
 #include "gpu/devices.hpp"
@@ -25,7 +24,7 @@ class CudaBackend final : public GpuBackend {
     check_cuda(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "create an event");
     int major = 0;
     check_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device.index), "describe the device");
-    overlaps_kernels_ = major >= 9 && !std::getenv("K_NOPDL");
+    overlaps_kernels_ = major >= 9;
   }
   ~CudaBackend() override {
     for (void* memory : pinned_) cudaFreeHost(memory);
@@ -96,8 +95,9 @@ class CudaBackend final : public GpuBackend {
     synchronize();
   }
   void download(Handle from, std::size_t offset, std::span<std::byte> to) override {
-    check_cuda(cudaMemcpyAsync(to.data(), static_cast<std::byte*>(from) + offset, to.size(), cudaMemcpyDeviceToHost, work_),
-               "download");
+    check_cuda(
+        cudaMemcpyAsync(to.data(), static_cast<std::byte*>(from) + offset, to.size(), cudaMemcpyDeviceToHost, work_),
+        "download");
     synchronize();
   }
 

@@ -1,6 +1,6 @@
 // CUDA's words for the portable kernels.
 #include <map>
-#include <cstdlib>
+#include <utility>
 
 #include "gpu/cuda_kernels.hpp"
 #include "physics/kernel_list.hpp"
@@ -23,7 +23,10 @@ using Scalar = float;
 #define SHARED __shared__
 #define SHARED_ADDRESS(pointer) static_cast<unsigned>(__cvta_generic_to_shared(pointer))
 #define NVIDIA_GENERATION (__CUDA_ARCH__ / 100)
-#define ELEMENT_KERNEL template <Medium MEDIUM, int LEVELS, MemoryPattern PATTERN, int VARIANT> __global__ __launch_bounds__(128, VARIANT / 16)
+// Four blocks on a multiprocessor leave 128 registers a thread, which the kernel just fits in.
+#define ELEMENT_KERNEL                                        \
+  template <Medium MEDIUM, int LEVELS, MemoryPattern PATTERN> \
+  __global__ __launch_bounds__(ELEMENT_LANES* ELEMENTS_IN_GROUP, 4)
 
 POINTWISE float reciprocal(float x) { return __fdividef(1, x); }
 
@@ -36,13 +39,23 @@ POINTWISE float reciprocal(float x) { return __fdividef(1, x); }
 // This uses the physics.
 #include "gpu/element_kernel.h"
 
-template <Medium medium, int V>
-void unused();
-template <int V> CudaElementKernel pick(Medium medium, int levels, MemoryPattern pattern) {
-#define TRY(m, l, p) if (medium == m && levels == l && pattern == p) return {(const void*)element_forces<m, l, p, V>, 128, 4};
-  TRY(FLUID, 5, NO_POINTS) TRY(ISOTROPIC, 5, INNER_POINTS) TRY(ISOTROPIC, 5, INNER_LEVELS) TRY(ISOTROPIC, 3, INNER_POINTS) TRY(RADIAL, 4, INNER_POINTS) TRY(RADIAL, 5, INNER_LEVELS)
-  if constexpr (V == 48) { TRY(ISOTROPIC, 4, INNER_POINTS) TRY(RADIAL, 5, INNER_POINTS) TRY(ISOTROPIC, 5, ALL_POINTS) TRY(ISOTROPIC, 4, ALL_POINTS) TRY(ISOTROPIC, 3, ALL_POINTS) TRY(RADIAL, 4, ALL_POINTS) TRY(FLUID, 5, ALL_POINTS) TRY(RADIAL, 3, INNER_POINTS) TRY(RADIAL, 4, INNER_LEVELS) }
-  std::abort();
+constexpr int variant_number(int medium, int levels, int pattern) { return (medium * 3 + levels - 3) * 4 + pattern; }
+
+template <int number>
+const void* element_entry() {
+  constexpr auto medium = static_cast<Medium>(number / 12);
+  constexpr auto pattern = static_cast<MemoryPattern>(number % 4);
+  if constexpr (medium == FLUID && pattern != NO_POINTS && pattern != ALL_POINTS) {
+    return nullptr;
+  } else {
+    return reinterpret_cast<const void*>(element_forces<medium, number / 4 % 3 + 3, pattern>);
+  }
+}
+
+template <int... numbers>
+const void* element_entry(int number, std::integer_sequence<int, numbers...>) {
+  const void* const entries[] = {element_entry<numbers>()...};
+  return entries[number];
 }
 
 }  // namespace
@@ -54,12 +67,9 @@ const void* cuda_portable_kernel(std::string_view name) {
 }
 
 CudaElementKernel cuda_element_kernel(Medium medium, int levels, MemoryPattern pattern) {
-  static const int variant = std::getenv("K_VARIANT") ? std::atoi(std::getenv("K_VARIANT")) : 48;
-  switch (variant) {
-#define CASE(v) case v: return pick<v>(medium, levels, pattern);
-    CASE(48) CASE(49) CASE(64) CASE(65) CASE(66) CASE(67)
-  }
-  std::abort();
+  constexpr int variants = variant_number(GENERAL, 5, ALL_POINTS) + 1;
+  return {element_entry(variant_number(medium, levels, pattern), std::make_integer_sequence<int, variants>()),
+          ELEMENT_LANES * ELEMENTS_IN_GROUP, ELEMENTS_IN_GROUP};
 }
 
 }  // namespace lehmann

@@ -24,19 +24,12 @@ POINTWISE float plus_neighbours(float sum, Stencil stencil, LOCAL const float* b
 }
 
 /// Spreads a record over row `row` of an array.
-#define UNPACK(record, values, row)                                                  \
-  {                                                                                  \
-    const float4 unpacked = (record);                                                \
-    (values)[4 * (row)] = unpacked.x, (values)[4 * (row) + 1] = unpacked.y;          \
-    (values)[4 * (row) + 2] = unpacked.z, (values)[4 * (row) + 3] = unpacked.w;      \
+#define UNPACK(record, values, row)                                             \
+  {                                                                             \
+    const float4 unpacked = (record);                                           \
+    (values)[4 * (row)] = unpacked.x, (values)[4 * (row) + 1] = unpacked.y;     \
+    (values)[4 * (row) + 2] = unpacked.z, (values)[4 * (row) + 3] = unpacked.w; \
   }
-
-/// Starts `count` records on their way into the second-level cache.
-POINTWISE void prefetch_records(GLOBAL const float4* records, int count, int lane) {
-  UNROLL for (int first = 0; first < count; first += 200) {
-    if (first + 8 * lane < count + 7) prefetch_line(records + first + 8 * lane);
-  }
-}
 
 ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstants step, GLOBAL const float4* table,
                                    GLOBAL const int* points, GLOBAL const float4* shapes, GLOBAL const int* blocks,
@@ -51,11 +44,13 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
     MEMORY_ROWS = (MEMORY_VALUES(MEDIUM) + 3) / 4,
     MEMORY_POINTS = SIDE * SIDE * (LEVELS - 2 * MARGIN),
     MEMORY_RECORDS = MEMORY_POINTS * MEMORY_ROWS,
+    MATERIAL_RECORDS = 25 * LEVELS * ROWS,
+    STAGED_MATERIAL = MEDIUM == GENERAL ? 0 : MATERIAL_RECORDS,  // 21 constants would not fit
     AHEAD = 3000  // elements: a little more than a large GPU works on at once
   };
   SHARED float boards[ELEMENTS_IN_GROUP][3][3][BOARD_SIZE];
-  SHARED float4 stages[ELEMENTS_IN_GROUP][STAGE_SIZE(MEMORY_RECORDS)];
-  SHARED float4 mstages[ELEMENTS_IN_GROUP][(VARIANT & 1) ? 25 * LEVELS * ROWS : 1];
+  SHARED float4 memory_stages[ELEMENTS_IN_GROUP][STAGE_SIZE(MEMORY_RECORDS)];
+  SHARED float4 material_stages[ELEMENTS_IN_GROUP][STAGE_SIZE(STAGED_MATERIAL)];
   allow_next_kernel();
   const int member = LOCAL_INDEX / ELEMENT_LANES, lane = LOCAL_INDEX % ELEMENT_LANES, i = lane % 5, j = lane / 5;
   if (ELEMENT_LANES > 25 && lane >= 25) return;
@@ -71,19 +66,15 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
   int number[LEVELS];
   UNROLL for (int k = 0; k < LEVELS; ++k) number[k] = points[25 * k];
   const size_t block = blocks[element];
-  start_staging(stages[member], memory, MEMORY_RECORDS, lane);
+  start_staging(memory_stages[member], memory, MEMORY_RECORDS, lane, false);
   if (wanted + AHEAD < count) {
     if (lane < LEVELS) prefetch_line(points + AHEAD * 25 * LEVELS + 31 * lane);
     if (lane < 3) prefetch_line(shapes + AHEAD * SHAPE_RECORDS + 8 * lane);
     if (lane == 0) prefetch_line(blocks + element + AHEAD);
   }
-  materials += block * (25 * LEVELS * ROWS);
+  materials += block * MATERIAL_RECORDS;
   defects += block * MEMORY_POINTS;
-#ifdef __CUDACC__
-  if (VARIANT & 1) { UNROLL for (int r = 0; r < LEVELS * ROWS; ++r) asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(SHARED_ADDRESS(mstages[member] + 25 * r + lane)), "l"(materials + 25 * r + lane) : "memory"); }
-  else
-#endif
-  prefetch_records(materials, 25 * LEVELS * ROWS, lane);
+  start_staging(material_stages[member], materials, STAGED_MATERIAL, lane, true);
   if (MEDIUM != FLUID && 32 * lane < MEMORY_POINTS + 31) prefetch_line(defects + 32 * lane);
   float u[LEVELS][3], force[LEVELS][3];
   UNROLL for (int k = 0; k < LEVELS; ++k) {
@@ -93,20 +84,19 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
   }
 
   ElementShape shape;
-  UNROLL for (int m = 0; m < SHAPE_RECORDS; ++m) shape.coefficient[m] = make_vector(shapes[m].x, shapes[m].y, shapes[m].z);
+  UNROLL for (int m = 0; m < SHAPE_RECORDS; ++m) {
+    shape.coefficient[m] = make_vector(shapes[m].x, shapes[m].y, shapes[m].z);
+  }
   const Relaxation relaxation = relaxation_of(step, make_vector(shapes[0].w, shapes[1].w, shapes[2].w));
   const Line line = line_through(shape, table[2 * i + 1].y, table[2 * j + 1].y);
   const Stencil along_xi = stencil_at(table, i, lane, 1), along_eta = stencil_at(table, j, lane, 5);
   const bool line_remembers = active && i >= INSET && i < 5 - INSET && j >= INSET && j < 5 - INSET;
   const int slot = (j - INSET) * SIDE + i - INSET;
-  if (VARIANT & 1) finish_staging(1);
+  finish_staging();
 
   UNROLL for (int k = 0; k < LEVELS; ++k) {
     const bool remembers = SIDE > 0 && k >= MARGIN && k < LEVELS - MARGIN && line_remembers;
     const float defect = MEDIUM != FLUID && remembers ? defects[(k - MARGIN) * SIDE * SIDE + slot] : 0;
-    PointMaterial material;
-    if (!(VARIANT & 1)) UNROLL for (int r = 0; r < ROWS; ++r) UNPACK(materials[(k * ROWS + r) * 25 + lane], material.value, r);
-
     UNROLL for (int c = 0; c < PARTS; ++c) post(boards[member][0][c], lane, u[k][c]);
     finish_posting();
     float slope[3][3] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
@@ -124,12 +114,11 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
     const Deformation at = deformation_at(line, upward.points[k], derivatives);
 
     SymTensor added = {0, 0, 0, 0, 0, 0};
-    if (k == MARGIN && !(VARIANT & 1)) finish_staging(MEMORY_RECORDS);
     if (remembers) {
       const int first = (k - MARGIN) * MEMORY_ROWS * SIDE * SIDE + slot;
       PointMemory old = {{0}};
       UNROLL for (int r = 0; r < MEMORY_ROWS; ++r) {
-        UNPACK(read_staged(stages[member], memory, first + r * SIDE * SIDE), old.value, r);
+        UNPACK(read_staged(memory_stages[member], memory, first + r * SIDE * SIDE), old.value, r);
       }
       const Recollection next = recollect(MEDIUM, at, old, defect, relaxation, step);
       UNROLL for (int r = 0; r < MEMORY_ROWS; ++r) {
@@ -138,7 +127,12 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
       }
       added = next.added;
     }
-    if (VARIANT & 1) UNROLL for (int r = 0; r < ROWS; ++r) UNPACK(mstages[member][(k * ROWS + r) * 25 + lane], material.value, r);
+    PointMaterial material;
+    UNROLL for (int r = 0; r < ROWS; ++r) {
+      const int record = (k * ROWS + r) * 25 + lane;
+      UNPACK(STAGED_MATERIAL > 0 ? read_staged(material_stages[member], materials, record) : materials[record],
+             material.value, r);
+    }
     const PointResponse response = respond(MEDIUM, at, make_vector(u[k][0], u[k][1], u[k][2]), material, added);
 
     // Summation by parts: the weighted transpose of the derivative matrix is its negative, but for the diagonal.
@@ -165,7 +159,7 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
   const float line_weight = table[2 * i + 1].z * table[2 * j + 1].z;
   UNROLL for (int k = 0; k < LEVELS; ++k) {
     const float weight = line_weight * upward.weights[k];
-    if (active) add_atomically(momentum + ((VARIANT & 2) ? __ldg(points + 25 * k) : number[k]), weight * force[k][0], weight * force[k][1], weight * force[k][2]);
+    if (active) add_atomically(momentum + number[k], weight * force[k][0], weight * force[k][1], weight * force[k][2]);
   }
   if (wanted == count - 1) outlast_previous_kernel();
 }

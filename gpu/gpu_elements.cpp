@@ -43,7 +43,8 @@ struct DeviceSet {
 
 class GpuElements final : public ElementForces {
  public:
-  GpuElements(GpuBackend& device, std::vector<ElementSet> sets) : device_(device), table_(device, line_table(), "basis") {
+  GpuElements(GpuBackend& device, std::vector<ElementSet> sets)
+      : device_(device), table_(device, line_table(), "basis") {
     for (ElementSet& set : sets) {
       sets_.emplace_back(device, set);
       set = {};
@@ -55,8 +56,7 @@ class GpuElements final : public ElementForces {
     for (const DeviceSet& set : sets_) {
       const int count = static_cast<int>(set.blocks.size());
       const auto run = [&](const auto&... arguments) {
-        device_.run_elements(set.kind, count, std::array{Device::argument(arguments)...},
-                             &set != sets_.data());
+        device_.run_elements(set.kind, count, std::array{Device::argument(arguments)...}, &set != sets_.data());
       };
       run(count, set.upward, step, table_, set.points, set.shapes, set.blocks, set.materials, set.defects, set.memory,
           displacement, momentum);

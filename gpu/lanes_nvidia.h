@@ -13,20 +13,21 @@ POINTWISE float read_posted(LOCAL const float* board, float own, int lane) {
 }
 
 #define STAGE_SIZE(count) ((count) > 0 ? (count) : 1)
-POINTWISE void start_staging(LOCAL float4* stage, GLOBAL const float4* records, int count, int lane) {
+POINTWISE void start_staging(LOCAL float4* stage, GLOBAL const float4* records, int count, int lane, bool reused) {
   UNROLL for (int first = 0; first < count; first += 25) {
     if (first + lane >= count) continue;
 #if NVIDIA_GENERATION >= 8
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(SHARED_ADDRESS(stage + first + lane)),
-                 "l"(records + first + lane)
-                 : "memory");
+    const unsigned to = SHARED_ADDRESS(stage + first + lane);
+    if (reused)
+      asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(to), "l"(records + first + lane) : "memory");
+    if (!reused)
+      asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(to), "l"(records + first + lane) : "memory");
 #else
     stage[first + lane] = records[first + lane];
 #endif
   }
 }
-POINTWISE void finish_staging(int count) {
-  if (count == 0) return;
+POINTWISE void finish_staging(void) {
 #if NVIDIA_GENERATION >= 8
   asm volatile("cp.async.wait_all;" ::: "memory");
 #endif

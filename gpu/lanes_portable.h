@@ -10,10 +10,11 @@ POINTWISE void post(LOCAL float* board, int lane, float value) { board[lane] = v
 #define finish_posting() barrier(CLK_LOCAL_MEM_FENCE)
 POINTWISE float read_posted(LOCAL const float* board, float own, int lane) { return board[lane]; }
 
-// An element's lanes may fetch `count` records into a stage while they compute.
+// An element's lanes may fetch `count` records into a stage while they compute. `reused` says that other
+// elements may want the same ones.
 #define STAGE_SIZE(count) 1
-POINTWISE void start_staging(LOCAL float4* stage, GLOBAL const float4* records, int count, int lane) {}
-POINTWISE void finish_staging(int count) {}
+POINTWISE void start_staging(LOCAL float4* stage, GLOBAL const float4* records, int count, int lane, bool reused) {}
+POINTWISE void finish_staging(void) {}
 POINTWISE float4 read_staged(LOCAL const float4* stage, GLOBAL const float4* records, int index) {
   return records[index];
 }

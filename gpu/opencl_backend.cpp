@@ -54,8 +54,8 @@ class OpenClBackend final : public GpuBackend {
         copies_(context_, device_) {
     if (device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos) {
       const cl_uint generation = device_.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>();
-      has_warps_ = generation >= 7 && !std::getenv("K_PORTABLE");
-      options_ += fmt::format(" -DNVIDIA_GENERATION={} -cl-nv-maxrregcount=168", generation);
+      has_warps_ = generation >= 7;
+      options_ += fmt::format(" -DNVIDIA_GENERATION={} -cl-nv-maxrregcount=128", generation);
     }
     std::vector<cl::Kernel> kernels;
     build("", {{"field_kernels.h", embedded::field_kernels}, {"halo_kernels.h", embedded::halo_kernels}})
@@ -63,7 +63,8 @@ class OpenClBackend final : public GpuBackend {
     for (const cl::Kernel& kernel : kernels) kernels_[kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()] = kernel;
   }
   ~OpenClBackend() override {
-    for (const auto& [buffer, address] : pinned_) clEnqueueUnmapMemObject(work_(), buffer(), address, 0, nullptr, nullptr);
+    for (const auto& [buffer, address] : pinned_)
+      clEnqueueUnmapMemObject(work_(), buffer(), address, 0, nullptr, nullptr);
     clFinish(work_());
   }
 
@@ -106,10 +107,13 @@ class OpenClBackend final : public GpuBackend {
   void run_elements(ElementKind kind, int count, std::span<const KernelArgument> arguments,
                     bool /*follows_elements*/) override {
     checked([&] {
-      const std::string variant = fmt::format(" -DMEDIUM={} -DLEVELS={} -DPATTERN={}", static_cast<int>(kind.medium), kind.levels, static_cast<int>(kind.pattern));
+      const std::string variant = fmt::format(" -DMEDIUM={} -DLEVELS={} -DPATTERN={}", static_cast<int>(kind.medium),
+                                              kind.levels, static_cast<int>(kind.pattern));
       cl::Kernel& kernel = kernels_[variant];
       if (kernel() == nullptr) {
-        kernel = {build(variant, {{"lanes.h", has_warps_ ? embedded::lanes_nvidia : embedded::lanes_portable}, {"element_point.h", embedded::element_point}, {"element_kernel.h", embedded::element_kernel}}),
+        kernel = {build(variant, {{"lanes.h", has_warps_ ? embedded::lanes_nvidia : embedded::lanes_portable},
+                                  {"element_point.h", embedded::element_point},
+                                  {"element_kernel.h", embedded::element_kernel}}),
                   "element_forces"};
       }
       const std::size_t threads = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_)[0];

@@ -15,7 +15,5 @@ typedef float Scalar;
 #define SHARED_ADDRESS(pointer) ((uint)(size_t)(pointer))
 #define FOR_EACH(i, count) for (int i = get_global_id(0), once = 1; once && i < (count); once = 0)
 #define ELEMENT_KERNEL kernel __attribute__((reqd_work_group_size(ELEMENT_LANES * ELEMENTS_IN_GROUP, 1, 1)))
-#define VARIANT 0
-#define __ldg(x) (*(x))
 
 POINTWISE float reciprocal(float x) { return native_recip(x); }

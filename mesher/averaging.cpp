@@ -20,7 +20,8 @@ std::array<PointValues, Count> level_means(const RadialModel& model, std::span<c
     const auto jump = std::upper_bound(jumps.begin(), jumps.end(), low + 1e-9);
     const double high = std::min({layer.top, model.shells()[shell].top, jump == jumps.end() ? layer.top : *jump});
     // Gauss's three-point rule.
-    for (const auto& [x, weight] : {std::pair(-0.7745966692414834, 5. / 9), {0, 8. / 9}, {0.7745966692414834, 5. / 9}}) {
+    for (const auto& [x, weight] :
+         {std::pair(-0.7745966692414834, 5. / 9), {0, 8. / 9}, {0.7745966692414834, 5. / 9}}) {
       const double radius = std::lerp(low, high, (1 + x) / 2), share = weight * (high - low) / thickness;
       const PointValues polynomials = basis.values_at(2 * (radius - layer.bottom) / thickness - 1);
       const std::array<double, Count> values = functions(radius, shell);
@@ -49,8 +50,8 @@ LevelModels average_medium(const Column& column, const RadialModel& reference, c
   const auto [density, soft_c, soft_l, poisson, n, plate, loss] =
       level_means<7>(reference, column.interfaces(), layer, [&](double radius, int shell) {
         const PointModel m = point_model(column.material(radius, shell));
-        return std::array<double, 7>{m.density, 1 / m.c, layer.fluid ? 1 : 1 / m.l, m.f / m.c, m.n, m.a - m.f * m.f / m.c,
-                                     m.loss};
+        return std::array<double, 7>{
+            m.density, 1 / m.c, layer.fluid ? 1 : 1 / m.l, m.f / m.c, m.n, m.a - m.f * m.f / m.c, m.loss};
       });
   LevelModels models{};
   for (int k = 0; k < layer.levels(); ++k) {
@@ -66,6 +67,31 @@ LevelModels average_medium(const Column& column, const RadialModel& reference, c
                  static_cast<float>(loss[k])};
   }
   return models;
+}
+
+LevelModels kink_correction(const Shell& shell, const Layer& layer) {
+  const GllBasis& basis = gll_basis(layer.radial_degree);
+  const auto sample = [&](double zeta) {
+    return point_model(shell.at(std::lerp(layer.bottom, layer.top, (1 + zeta) / 2)));
+  };
+  constexpr int pieces = 100;
+  LevelModels correction{};
+  float largest = 0;
+  for (int k = 0; k < basis.size; ++k) {
+    const PointModel own = sample(basis.points[k]);
+    for (int node = 0; node < 2 * pieces; ++node) {  // Gauss's two-point rule on each piece
+      const double zeta = (node - node % 2 + 1 + (node % 2 - 0.5) * 2 / std::sqrt(3.0)) / pieces - 1;
+      const auto weight = static_cast<float>(basis.values_at(zeta)[k] / pieces / basis.weights[k]);
+      correction[k] = plus_times(correction[k], weight, plus_times(sample(zeta), -1, own));
+    }
+    for (const auto part : {&PointModel::density, &PointModel::c, &PointModel::l, &PointModel::loss}) {
+      if (own.*part > 0) largest = std::max(largest, std::abs(correction[k].*part / own.*part));
+    }
+  }
+  // A profile that the layer cannot resolve must not make a modulus negative.
+  constexpr float limit = 0.2F;
+  for (PointModel& level : correction) level = plus_times({}, limit / std::max(largest, limit), level);
+  return correction;
 }
 
 PointValues average_density(const RadialModel& model, const Layer& layer) {

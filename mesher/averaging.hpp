@@ -20,6 +20,11 @@ using LevelModels = std::array<PointModel, highest_degree + 1>;
 /// The values of the points on one vertical line, from the bottom up.
 LevelModels average_medium(const Column& column, const RadialModel& reference, const Layer& layer);
 
+/// What to add to a radial model's samples so that they become such means of its density, moduli and loss. A layer
+/// without jumps needs that where the model has a kink, as PREM has at 600 km: sampling one shifts the speed of long
+/// surface waves by 1e-4, which is a misfit of 1% within an hour. Smooth profiles are left as they are.
+LevelModels kink_correction(const Shell& shell, const Layer& layer);
+
 /// The same mean of a radial model's density.
 PointValues average_density(const RadialModel& model, const Layer& layer);
 

@@ -15,17 +15,21 @@ struct BoxFace {
   bool high;
   std::array<int, 2> along;
 };
-constexpr std::array<BoxFace, 6> box_faces{
-    {{2, true, {0, 1}}, {1, false, {0, 2}}, {0, false, {2, 1}}, {2, false, {1, 0}}, {1, true, {2, 0}}, {0, true, {1, 2}}}};
+constexpr std::array<BoxFace, 6> box_faces{{{2, true, {0, 1}},
+                                            {1, false, {0, 2}},
+                                            {0, false, {2, 1}},
+                                            {2, false, {1, 0}},
+                                            {1, true, {2, 0}},
+                                            {0, true, {1, 2}}}};
 
 /// A section through an element: (position in fine cells, half layers below the top) of its corners at
 /// (low, bottom), (high, bottom), (low, top), (high, top).
 using Section = std::array<std::array<int, 2>, 4>;
 constexpr std::array<Section, 1> plain_sections{{{{{0, 2}, {1, 2}, {0, 0}, {1, 0}}}}};
-constexpr std::array<Section, 2> halved_sections{{{{{0, 1}, {1, 1}, {0, 0}, {1, 0}}}, {{{0, 2}, {1, 2}, {0, 1}, {1, 1}}}}};
-constexpr std::array<Section, 3> doubling_sections{{{{{0, 2}, {1, 1}, {0, 0}, {1, 0}}},
-                                                    {{{1, 1}, {2, 1}, {1, 0}, {2, 0}}},
-                                                    {{{0, 2}, {2, 2}, {1, 1}, {2, 1}}}}};
+constexpr std::array<Section, 2> halved_sections{
+    {{{{0, 1}, {1, 1}, {0, 0}, {1, 0}}}, {{{0, 2}, {1, 2}, {0, 1}, {1, 1}}}}};
+constexpr std::array<Section, 3> doubling_sections{
+    {{{{0, 2}, {1, 1}, {0, 0}, {1, 0}}}, {{{1, 1}, {2, 1}, {1, 0}, {2, 0}}}, {{{0, 2}, {2, 2}, {1, 1}, {2, 1}}}}};
 
 std::span<const Section> sections_of(const Layering& layering, const BoxFace& face, const Layer& layer) {
   const int axis = layer.doubled_axis;

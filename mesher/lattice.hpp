@@ -96,7 +96,7 @@ class Lattice {
   Layering layering_;
   int chunks_;
   Mat3 rotation_;
-  int cube_level_;  ///< -1 without a cube.
+  int cube_level_;                               ///< -1 without a cube.
   std::array<std::vector<double>, 3> tangents_;  ///< Of the angle of every half cell along each axis.
 };
 

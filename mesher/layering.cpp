@@ -2,24 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 
 namespace lehmann {
 namespace {
 
-double knob(const char* name, double value) { const char* text = std::getenv(name); return text ? std::atof(text) : value; }
-
 /// Surface elements for each one that NEX names. The peer doubles its width right under the crust, so its surface
 /// waves travel in NEX / 2 elements a side.
-const double elements_per_nex = knob("K_NEX", 0.6);
+constexpr double elements_per_nex = 0.6;
 /// An element may be this much taller than a wave would have it wide: surface waves decay with depth more gently than
 /// they oscillate, and body waves cross a layer only a few times.
-const double tallness = knob("K_TALL", 1.25);
+constexpr double tallness = 1.25;
 /// A doubling layer is judged at its bottom, and may come this much too early.
-const double doubling_slack = knob("K_SLACK", 1.1);
+constexpr double doubling_slack = 1.1;
 /// The thickest layers, in element sizes, that radial degrees 2 and 3 resolve as well as degree 4 does a whole one.
-const double thickest_quadratic = knob("K_Q", 0.16), thickest_cubic = knob("K_C", 0.4);
+constexpr double thickest_quadratic = 0.16, thickest_cubic = 0.4;
 /// The middle of a face of the central cube, over the radius of the sphere around it.
 constexpr double cube_fraction = 0.5;
 
@@ -41,9 +38,9 @@ class LayerDesigner {
         radius_ * std::min(spec.width_xi / spec.nex_xi, spec.width_eta / spec.nex_eta) / elements_per_nex;
     // Surface waves of that length travel at about 0.92 of the mean shear speed that they feel.
     const double depth = std::min(width, radius_ / 10);
-    crossing_time_ = width / (0.92 * depth / integral(radius_ - depth, radius_, [&](double r) {
-                                return 1 / slowest_speed(model_.at(r));
-                              }));
+    crossing_time_ =
+        width /
+        (0.92 * depth / integral(radius_ - depth, radius_, [&](double r) { return 1 / slowest_speed(model_.at(r)); }));
     wanted_step_ = std::min(0.5, crossing_time_ / 50);
   }
 
@@ -200,8 +197,9 @@ class LayerDesigner {
   void fill_core() {
     const Shell& core = model_.shells().front();
     // Shear waves under a fluid are weak conversions.
-    const bool shielded = std::any_of(result_.layers.begin(), result_.layers.end(), [](const Layer& l) { return l.fluid; });
-    const double size = tallness * size_at(core.top / 2) * (shielded && !core.is_fluid() ? knob("K_IC", 1.2) : 1);
+    const bool shielded =
+        std::any_of(result_.layers.begin(), result_.layers.end(), [](const Layer& l) { return l.fluid; });
+    const double size = tallness * size_at(core.top / 2) * (shielded && !core.is_fluid() ? 1.2 : 1);
     int cells = result_.cells[0] / widest_stride_[0];
     double sphere = std::min(core.top, cells * size / (2 * cube_fraction));
     if (sphere > core.top - size / 2) sphere = core.top;

@@ -81,15 +81,16 @@ Patch patch_around(const Lattice& lattice, const Location& location, Vec3 direct
   const std::array<int, 2> width = lattice.cell_width(point->chunk, layer);
   ChunkPoint first = *point;
   for (int d = 0; d < 2; ++d) {
-    const double side = location.reference[d] < 0 ? -1 : 1, beside = point->at[d] + side * width[d];
-    if (beside < 0 || beside >= lattice.chunk_width(point->chunk)[d]) continue;
-    patch.size[d] = 2;
-    patch.reference[d] -= side;
-    first.at[d] = std::min(first.at[d], beside);
+    if (point->at[d] + width[d] < lattice.chunk_width(point->chunk)[d]) ++patch.size[d];
+    if (point->at[d] < width[d]) continue;
+    ++patch.size[d];
+    patch.reference[d] += 2;
+    first.at[d] -= width[d];
   }
   for (int j = 0; j < patch.size[1]; ++j) {
     for (int i = 0; i < patch.size[0]; ++i) {
-      const ChunkPoint cell{first.chunk, {std::floor(first.at[0]) + i * width[0], std::floor(first.at[1]) + j * width[1]}};
+      const ChunkPoint cell{first.chunk,
+                            {std::floor(first.at[0]) + i * width[0], std::floor(first.at[1]) + j * width[1]}};
       patch.elements.push_back(lattice.elements_at(cell, layer).front());
     }
   }

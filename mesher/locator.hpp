@@ -20,16 +20,16 @@ struct Location {
 std::optional<Location> locate(const Lattice& lattice, const EarthModel& earth, Vec3 direction, double depth,
                                double reach);
 
-/// One, two or four elements of a layer, side by side, whose points form one grid.
+/// Elements of one layer, side by side, whose points form one grid.
 struct Patch {
   std::array<int, 2> size{1, 1};  ///< Along xi and eta.
   std::vector<Element> elements;  ///< xi fastest.
-  /// A place in it: xi and eta run from minus to plus `size`.
+  /// A place in it. xi and eta run on from the first element, by 2 for each further one.
   Vec3 reference;
 };
 
-/// The elements around the vertex nearest to a location that was found in this direction, as far as they form a grid:
-/// not in a doubling layer, and not across the edge of a chunk.
+/// The element of a location that was found in this direction, and those around it as far as they form a grid: not in
+/// a doubling layer, and not across the edge of a chunk.
 Patch patch_around(const Lattice& lattice, const Location& location, Vec3 direction, double reach);
 /// A direction that passes through the element.
 Vec3 direction_through(const Lattice& lattice, const Element& element);

@@ -26,7 +26,8 @@ std::uint64_t part_key(const Element& element, int part, bool fluid) {
   const auto [a, b, c] = part_position(part);
   std::uint64_t key = fluid ? 1 : 0;
   for (int corner = 0; corner < 8; ++corner) {
-    const Vertex& v = element.corners[(a + (corner & 1)) / 2 + (b + (corner >> 1 & 1)) / 2 * 2 + (c + corner / 4) / 2 * 4];
+    const Vertex& v =
+        element.corners[(a + (corner & 1)) / 2 + (b + (corner >> 1 & 1)) / 2 * 2 + (c + corner / 4) / 2 * 4];
     key += static_cast<std::uint64_t>(v.at[0]) << 1 | static_cast<std::uint64_t>(v.at[1]) << 16 |
            static_cast<std::uint64_t>(v.at[2]) << 31 | static_cast<std::uint64_t>(v.level) << 46;
   }
@@ -84,7 +85,12 @@ class PartTable {
   };
 
   explicit PartTable(std::size_t capacity) : entries_(capacity) {
-    parallel_for(capacity, [&](std::size_t i) { entries_[i] = {empty, ~0U, false, false}; }, 1 << 16);
+    parallel_for(
+        capacity,
+        [&](std::size_t i) {
+          entries_[i] = {empty, ~0U, false, false};
+        },
+        1 << 16);
   }
 
   /// Returns the part's slot.
@@ -231,7 +237,8 @@ class PointNumbering {
   [[nodiscard]] std::array<Vertex, 4> corners_of(Face face) const {
     std::array<Vertex, 4> corners{};
     for (int corner = 0, found = 0; corner < 8; ++corner) {
-      if ((corner >> face.side / 2 & 1) == face.side % 2) corners[found++] = mesh_.element(face.element).corners[corner];
+      if ((corner >> face.side / 2 & 1) == face.side % 2)
+        corners[found++] = mesh_.element(face.element).corners[corner];
     }
     return corners;
   }
@@ -277,7 +284,7 @@ class PointNumbering {
 
   Mesh& mesh_;
   PartTable table_;
-  LargeVector<std::uint32_t> slots_;                                  ///< Of each element's parts.
+  LargeVector<std::uint32_t> slots_;                                   ///< Of each element's parts.
   std::vector<std::tuple<int, std::uint64_t, std::uint32_t>> shared_;  ///< Rank, key and owner.
 };
 

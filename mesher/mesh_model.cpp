@@ -11,7 +11,7 @@ namespace {
 
 /// Fills one element's values; `extra` may be empty.
 void sample_element(const Lattice& lattice, const Element& element, const EarthModel& earth, Column& column,
-                    std::span<PointModel> points, std::span<ExtraStiffness> extra) {
+                    const LevelModels& correction, std::span<PointModel> points, std::span<ExtraStiffness> extra) {
   const Layer& layer = lattice.layers()[element.layer];
   const GllBasis &across = gll_basis(4), &upward = gll_basis(layer.radial_degree);
   const Shape shape = undeformed_shape(lattice, element);
@@ -30,7 +30,8 @@ void sample_element(const Lattice& lattice, const Element& element, const EarthM
         radius = std::clamp(radius, shell.bottom, shell.top);
       }
       const int shell_here = layer.averaged ? earth.reference().shell_at(radius) : layer.shell;
-      points[25 * k + line] = layer.averaged ? averages[k] : point_model(column.material(radius, shell_here));
+      points[25 * k + line] =
+          layer.averaged ? averages[k] : plus_times(point_model(column.material(radius, shell_here)), 1, correction[k]);
       if (extra.empty()) continue;
       const Stiffness added = column.extra_stiffness(radius, shell_here);
       std::copy(added.begin(), added.end(), extra[25 * k + line].begin());
@@ -86,6 +87,11 @@ MeshModel::MeshModel(const Mesh& mesh, const EarthModel& earth)
 
 MeshModel sample_model(const Mesh& mesh, const EarthModel& earth) {
   MeshModel model(mesh, earth);
+  std::vector<LevelModels> corrections;
+  for (const Layer& layer : mesh.lattice.layers()) {
+    const Shell& shell = earth.reference().shells()[layer.shell];
+    corrections.push_back(layer.is_plain() && !layer.averaged ? kink_correction(shell, layer) : LevelModels{});
+  }
   constexpr std::size_t batch = 64;
   const auto sample_batch = [&](std::size_t index) {
     const std::unique_ptr<Column> column = earth.column();
@@ -94,7 +100,8 @@ MeshModel sample_model(const Mesh& mesh, const EarthModel& earth) {
       LayerModel& layer = model.layers[mesh.element(e).layer];
       if (layer.uniform && model.place_in_layer[e] > 0) continue;
       const std::size_t offset = model.offset(mesh, e), count = mesh.layer_of(e).points();
-      sample_element(mesh.lattice, mesh.element(e), earth, *column, std::span(layer.points).subspan(offset, count),
+      sample_element(mesh.lattice, mesh.element(e), earth, *column, corrections[mesh.element(e).layer],
+                     std::span(layer.points).subspan(offset, count),
                      layer.extra.empty() ? std::span(layer.extra) : std::span(layer.extra).subspan(offset, count));
     }
   };

@@ -16,6 +16,11 @@ struct PointModel {
   float density, a, c, l, n, f, loss;
 };
 PointModel point_model(const Material& material);
+/// a + s b
+inline PointModel plus_times(const PointModel& a, float s, const PointModel& b) {
+  return {a.density + s * b.density, a.a + s * b.a, a.c + s * b.c, a.l + s * b.l, a.n + s * b.n, a.f + s * b.f,
+          a.loss + s * b.loss};
+}
 
 /// What a general stiffness adds to a PointModel, as in `Stiffness`.
 using ExtraStiffness = std::array<float, 21>;

@@ -20,7 +20,8 @@ std::array<Vec3, 9> face_polynomial(const Lattice& lattice, const Vertex* corner
   std::array<Vec3, 9> nodes;
   for (int j = 0; j < 3; j += straight_eta ? 2 : 1) {
     for (int i = 0; i < 3; i += straight_xi ? 2 : 1) {
-      nodes[i + 3 * j] = deform(lattice.position(corners[i / 2 + 2 * (j / 2)], corners[(i + 1) / 2 + 2 * ((j + 1) / 2)]));
+      nodes[i + 3 * j] =
+          deform(lattice.position(corners[i / 2 + 2 * (j / 2)], corners[(i + 1) / 2 + 2 * ((j + 1) / 2)]));
     }
     if (straight_xi) nodes[1 + 3 * j] = 0.5 * (nodes[0 + 3 * j] + nodes[2 + 3 * j]);
   }

@@ -42,8 +42,9 @@ void call_on_threads(void (*kernel)(Parameters...), int count, Arguments argumen
     throw std::logic_error("a kernel was launched with the wrong arguments");
   }
   std::tuple<Parameters...> values;
-  std::apply([next = arguments.begin()](auto&... value) mutable { (std::memcpy(&value, next++->value, sizeof value), ...); },
-             values);
+  std::apply(
+      [next = arguments.begin()](auto&... value) mutable { (std::memcpy(&value, next++->value, sizeof value), ...); },
+      values);
 #pragma omp parallel if (count > 2048)
   {
     [[maybe_unused]] const FlushDenormals flush;
@@ -98,7 +99,8 @@ class CpuBackend final : public Backend {
     in_pieces(bytes, [&](std::size_t at, std::size_t count) { std::memset(bytes_at(handle) + at, 0, count); });
   }
   void upload(std::span<const std::byte> from, Handle to) override {
-    in_pieces(from.size(), [&](std::size_t at, std::size_t count) { std::memcpy(bytes_at(to) + at, &from[at], count); });
+    in_pieces(from.size(),
+              [&](std::size_t at, std::size_t count) { std::memcpy(bytes_at(to) + at, &from[at], count); });
   }
   void download(Handle from, std::size_t offset, std::span<std::byte> to) override {
     upload({bytes_at(from) + offset, to.size()}, to.data());
@@ -110,7 +112,8 @@ class CpuBackend final : public Backend {
   static void in_pieces(std::size_t bytes, Work work) {
     constexpr std::size_t piece = std::size_t{1} << 21;
     if (bytes <= piece) return work(0, bytes);
-    parallel_for((bytes + piece - 1) / piece, [&](std::size_t i) { work(i * piece, std::min(piece, bytes - i * piece)); }, 1);
+    parallel_for((bytes + piece - 1) / piece,
+                 [&](std::size_t i) { work(i * piece, std::min(piece, bytes - i * piece)); }, 1);
   }
 
   ElementLoop loop_;

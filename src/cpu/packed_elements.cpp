@@ -39,7 +39,9 @@ class PackedSet {
     const std::size_t shape = 3 * SHAPE_RECORDS + SOLIDS, rows = MATERIAL_ROWS(set.medium);
     const std::size_t remembering = set.memory_points(), defects = set.medium == FLUID ? 0 : remembering;
     const std::size_t memory = remembering * MEMORY_VALUES(set.medium);
-    const auto element = [&](std::size_t pack, std::size_t lane) { return std::min(pack * lanes + lane, set.size() - 1); };
+    const auto element = [&](std::size_t pack, std::size_t lane) {
+      return std::min(pack * lanes + lane, set.size() - 1);
+    };
 
     // Packs whose lanes have the same blocks of material share one copy.
     std::map<std::vector<int>, std::size_t> copies;
@@ -62,8 +64,13 @@ class PackedSet {
       float* coefficients = address_of(shapes_) + pack * shape * lanes;
       float* material = address_of(materials_) + copy_of[pack] * points * 4 * rows * lanes;
       float* defect = address_of(defects_) + copy_of[pack] * defects * lanes;
-      packs[pack] = {&tables_, static_cast<int>(std::min(lanes, set.size() - pack * lanes)), numbers, coefficients,
-                     material, defect, address_of(memory_) + pack * memory * lanes};
+      packs[pack] = {&tables_,
+                     static_cast<int>(std::min(lanes, set.size() - pack * lanes)),
+                     numbers,
+                     coefficients,
+                     material,
+                     defect,
+                     address_of(memory_) + pack * memory * lanes};
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         const std::size_t e = element(pack, lane), block = set.blocks[e];
         const auto put = [&](float* to, std::size_t first, std::initializer_list<float> values) {
@@ -118,7 +125,8 @@ class PackedElements final : public ElementForces {
   void add(const StepConstants& step, const DeviceBuffer<Float4>& displacement,
            DeviceBuffer<Float4>& momentum) override {
     graph_->run([&](int task) {
-      for (const Pack& pack : tasks_[task]) loop_.add_forces(pack, step, address_of(displacement), address_of(momentum));
+      for (const Pack& pack : tasks_[task])
+        loop_.add_forces(pack, step, address_of(displacement), address_of(momentum));
     });
   }
 

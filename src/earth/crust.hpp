@@ -24,7 +24,7 @@ inline constexpr double deepest_crust = 80;
 
 struct Crust {
   std::function<CrustProfile(const MapPoint&)> profile;  ///< Empty where there is no 3-D crust.
-  double q_mu = 0;                                   ///< 0 keeps the Q of what it replaces.
+  double q_mu = 0;                                       ///< 0 keeps the Q of what it replaces.
 };
 
 /// A crust from a map of square cells, in rows from the north pole southward, each from 180° W eastward. Sediments

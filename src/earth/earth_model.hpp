@@ -10,10 +10,10 @@
 
 #include "base/vector.hpp"
 #include "earth/crust.hpp"
+#include "earth/figure.hpp"
 #include "earth/material.hpp"
 #include "earth/overlay.hpp"
 #include "earth/radial_model.hpp"
-#include "earth/figure.hpp"
 
 namespace lehmann {
 

@@ -4,9 +4,9 @@
 
 #include "base/units.hpp"
 #include "earth/crust.hpp"
+#include "earth/figure.hpp"
 #include "earth/gaps.hpp"
 #include "earth/grid_fields.hpp"
-#include "earth/figure.hpp"
 
 namespace lehmann {
 namespace {

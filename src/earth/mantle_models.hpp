@@ -6,9 +6,9 @@
 
 #include <filesystem>
 
+#include "earth/figure.hpp"
 #include "earth/overlay.hpp"
 #include "earth/radial_model.hpp"
-#include "earth/figure.hpp"
 
 namespace lehmann {
 

@@ -335,7 +335,8 @@ void add_topography(Assembly& a, bool has_sea) {
 void add_shape(Assembly& a, double own_ocean_depth) {
   constexpr double prem_ocean_depth = 3, earth_flattening = 1 / 299.8;
   const ModelRequest& request = a.request;
-  if (request.oceans) a.figure.uniform_water = own_ocean_depth > 0 || !a.is_earth() ? own_ocean_depth : prem_ocean_depth;
+  if (request.oceans)
+    a.figure.uniform_water = own_ocean_depth > 0 || !a.is_earth() ? own_ocean_depth : prem_ocean_depth;
   if (request.oceans && a.figure.uniform_water == 0)
     a.notes.emplace_back("OCEANS has no effect: this planet has no ocean");
   if (request.ellipticity) {

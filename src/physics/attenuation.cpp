@@ -20,7 +20,8 @@ std::complex<double> solid_response(double omega, double time) {
 }  // namespace
 
 AbsorptionBand::AbsorptionBand(double shortest_period) : shortest_period_(shortest_period), times_{} {
-  for (int l = 0; l < SOLIDS; ++l) times_[l] = shortest_period * std::pow(10, band_decades * l / (SOLIDS - 1)) / (2 * pi);
+  for (int l = 0; l < SOLIDS; ++l)
+    times_[l] = shortest_period * std::pow(10, band_decades * l / (SOLIDS - 1)) / (2 * pi);
   for (int i = 0; i <= loss_intervals; ++i) table_.push_back(fit(std::max(1e-12, i / lowest_q / loss_intervals)));
 }
 

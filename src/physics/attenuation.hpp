@@ -22,7 +22,7 @@ struct AnelasticModuli {
   /// The real part at twice the shortest period. Every point carries that, so those with memory stand in only for the
   /// small remainder, and a few of them are enough (after van Driel & Nissen-Meyer 2014, Geophys. J. Int. 199, 1078).
   double in_band = 1;
-  double defect = 0;                             ///< Unrelaxed minus relaxed.
+  double defect = 0;                           ///< Unrelaxed minus relaxed.
   std::array<double, SOLIDS> shares{1, 0, 0};  ///< Of the defect.
 };
 

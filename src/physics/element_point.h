@@ -78,12 +78,12 @@ POINTWISE Deformation deformation_at(Line line, Real zeta, Triad d) {
   const Real volume = inner(tangents.zeta, cofactors.zeta), scale = reciprocal(volume), halved = scale / 2;
   const Vector dx = combined(cofactors, d.xi.x, d.eta.x, d.zeta.x), dy = combined(cofactors, d.xi.y, d.eta.y, d.zeta.y),
                dz = combined(cofactors, d.xi.z, d.eta.z, d.zeta.z);
-  const Deformation result = {
-      plus_times(line.position, zeta, line.tangents.zeta),
-      cofactors,
-      volume,
-      {scale * dx.x, scale * dy.y, scale * dz.z, halved * (dy.z + dz.y), halved * (dx.z + dz.x), halved * (dx.y + dy.x)},
-      times(scale, dx)};
+  const Deformation result = {plus_times(line.position, zeta, line.tangents.zeta),
+                              cofactors,
+                              volume,
+                              {scale * dx.x, scale * dy.y, scale * dz.z, halved * (dy.z + dz.y), halved * (dx.z + dz.x),
+                               halved * (dx.y + dy.x)},
+                              times(scale, dx)};
   return result;
 }
 

@@ -28,8 +28,8 @@ KERNEL void advance_fluid_rim(int count, int first, float step, float absorption
     const RimPoint point = rim[p];
     float force = momentum[p].x;
     if (point.partner >= 0) {
-      force += inner(make_vector(point.coupling[0], point.coupling[1], point.coupling[2]),
-                     xyz(displacement[point.partner]));
+      force +=
+          inner(make_vector(point.coupling[0], point.coupling[1], point.coupling[2]), xyz(displacement[point.partner]));
     }
     const float damping = absorption * point.damping[0];
     const float acceleration = (force - damping * increment[p].x / step) / (point.mass + step / 2 * damping);

@@ -95,27 +95,30 @@ class SetBuilder {
     double mean_loss = 0;
     for (int line = 0; line < 25; ++line) {
       const int i = line % 5, j = line / 5;
-      const ShapeLine through = (layer.is_plain() ? model.shapes[element] : sphere).line(across.points[i], across.points[j]);
+      const ShapeLine through =
+          (layer.is_plain() ? model.shapes[element] : sphere).line(across.points[i], across.points[j]);
       for (int k = 0; k < upward.size; ++k) {
         const Vec3 position = through.at(upward.points[k]).position;
         if (physics.gravity && (line == 0 || !layer.is_plain())) {
-          const double radius = std::max(1.0, layer.is_plain() ? std::lerp(layer.bottom, layer.top, (1 + upward.points[k]) / 2)
-                                                               : norm(position));
+          const double radius = std::max(
+              1.0, layer.is_plain() ? std::lerp(layer.bottom, layer.top, (1 + upward.points[k]) / 2) : norm(position));
           const double density =
               layer.averaged ? mean_density[k] : shell.at(std::clamp(radius, shell.bottom, shell.top)).density;
-          weight[k] = {density * hydrostatic.gravity(radius) / radius, 4 * pi * gravitational_constant * density * density};
+          weight[k] = {density * hydrostatic.gravity(radius) / radius,
+                       4 * pi * gravitational_constant * density * density};
         }
         const PointModel& point = points[25 * k + line];
         const double loss = physics.sponge ? loss_in_sponge(*physics.sponge, position, point.loss) : point.loss;
         mean_loss += loss / layer.points();
-        const AnelasticModuli anelastic = physics.attenuation == Attenuation::none ? AnelasticModuli{} : band_.moduli(loss);
+        const AnelasticModuli anelastic =
+            physics.attenuation == Attenuation::none ? AnelasticModuli{} : band_.moduli(loss);
         const double left_out = physics.attenuation == Attenuation::full ? anelastic.unrelaxed - anelastic.in_band : 0;
-        static const bool exact = std::getenv("K_EXACTN");
-        const LoveModuli m = exact ? scaled_in_shear(point, anelastic.unrelaxed - left_out) : relaxed_by(scaled_in_shear(point, anelastic.unrelaxed), left_out * point.l);
+        const LoveModuli m = relaxed_by(scaled_in_shear(point, anelastic.unrelaxed), left_out * point.l);
 
         Float4* row = &materials[k * rows * 25 + line];
         row[0] = record(m.a - 2 * m.n, m.n, weight[k][0], weight[k][1]);
-        if (set.medium == RADIAL) row[25] = record(m.f - m.a + 2 * m.n, 2 * (m.l - m.n), m.a + m.c - 2 * m.f - 4 * m.l, 0);
+        if (set.medium == RADIAL)
+          row[25] = record(m.f - m.a + 2 * m.n, 2 * (m.l - m.n), m.a + m.c - 2 * m.f - 4 * m.l, 0);
         if (set.medium == GENERAL) {
           const ExtraStiffness& extra =
               model.layers[mesh.element(element).layer].extra[model.offset(mesh, element) + 25UL * k + line];
@@ -142,11 +145,14 @@ class SetBuilder {
 /// The largest 1 / Q in each layer of the whole mesh.
 std::vector<double> largest_losses(const Discretization& problem, const Communicator& ranks) {
   std::vector<double> negated(problem.model.layers.size());
-  parallel_for(negated.size(), [&](std::size_t layer) {
-    float largest = problem.physics.sponge ? 1 / sponge_q : 0;
-    for (const PointModel& point : problem.model.layers[layer].points) largest = std::max(largest, point.loss);
-    negated[layer] = -largest;
-  }, 1);
+  parallel_for(
+      negated.size(),
+      [&](std::size_t layer) {
+        float largest = problem.physics.sponge ? 1 / sponge_q : 0;
+        for (const PointModel& point : problem.model.layers[layer].points) largest = std::max(largest, point.loss);
+        negated[layer] = -largest;
+      },
+      1);
   ranks.min(negated);
   for (double& value : negated) value = -value;
   return negated;
@@ -159,7 +165,7 @@ ElementKind element_kind(const Layer& layer, Symmetry symmetry, const Physics& p
   const Medium medium = symmetry == Symmetry::isotropic ? ISOTROPIC : symmetry == Symmetry::radial ? RADIAL : GENERAL;
   if (physics.attenuation != Attenuation::full || loss == 0) return {medium, layer.levels(), NO_POINTS};
   // The error of a subset grows with the loss that it stands in for.
-  const double q = 1 / loss * (std::getenv("K_QF") ? std::atof(std::getenv("K_QF")) : 1);
+  const double q = 1 / loss;
   return {medium, layer.levels(), q < 25 ? ALL_POINTS : q < 100 ? INNER_LEVELS : INNER_POINTS};
 }
 
@@ -170,8 +176,9 @@ ElementSets make_element_sets(const Discretization& problem, const AbsorptionBan
   std::vector<std::size_t> kind_of_layer;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     if (problem.physics.attenuation != Attenuation::none && losses[i] > 1.001 / AbsorptionBand::lowest_q) {
-      throw InputError({}, fmt::format("the model has Q = {:.3g} between the radii {:.1f} and {:.1f} km", 1 / losses[i],
-                                       layers[i].bottom, layers[i].top),
+      throw InputError({},
+                       fmt::format("the model has Q = {:.3g} between the radii {:.1f} and {:.1f} km", 1 / losses[i],
+                                   layers[i].bottom, layers[i].top),
                        fmt::format("Q of at least {}", AbsorptionBand::lowest_q));
     }
     const ElementKind kind = element_kind(layers[i], problem.model.layers[i].symmetry, problem.physics, losses[i]);

@@ -20,7 +20,8 @@ struct RimSums {
 LargeVector<double> assemble_mass(const Discretization& problem) {
   const Mesh& mesh = problem.mesh;
   LargeVector<double> mass(mesh.runs.end);
-  parallel_for(mass.size(), [&](std::size_t p) { mass[p] = 0; }, 1 << 18);
+  parallel_for(
+      mass.size(), [&](std::size_t p) { mass[p] = 0; }, 1 << 18);
   parallel_for(mesh.size(), [&](std::size_t e) {
     const Layer& layer = mesh.layer_of(e);
     const GllBasis &across = gll_basis(4), &upward = gll_basis(layer.radial_degree);
@@ -123,7 +124,8 @@ void add_coupling(const Discretization& problem, std::vector<RimSums>& sums, std
         problem.physics.gravity ? problem.earth.reference().gravity(mesh.layer_of(contact.lower).top) : 0;
     for_each_face_point(problem, face, [&](const FacePoint& point) {
       const int in_fluid = mesh.points(face.element)[point.local], in_solid = solid[point.local % 25];
-      const double density = problem.physics.gravity ? problem.model.points(mesh, face.element)[point.local].density : 1;
+      const double density =
+          problem.physics.gravity ? problem.model.points(mesh, face.element)[point.local].density : 1;
       sums[in_fluid].coupling += density * point.area;
       sums[in_solid].coupling += density * point.area;
       rim[in_fluid].partner = in_solid;
@@ -147,20 +149,27 @@ Inertia assemble_inertia(const Discretization& problem, const Communicator& rank
   constexpr int width = sizeof(RimSums) / sizeof(double);
   sum_shared(ranks, mesh.neighbours, {reinterpret_cast<double*>(sums.data()), sums.size() * width}, width);
 
-  parallel_for(sums.size(), [&](std::size_t p) {
-    const RimSums& sum = sums[p];
-    RimPoint& point = inertia.rim[p];
-    mass[p] = sum.mass;
-    point.mass = static_cast<float>(sum.mass);
-    std::copy(sum.damping.begin(), sum.damping.end(), point.damping);
-    for (int c = 0; c < 3; ++c) {
-      point.coupling[c] = static_cast<float>(sum.coupling[c]);
-      if (sum.water > 0) point.ocean[c] = static_cast<float>(std::sqrt(sum.water) * normalized(sum.surface)[c]);
-    }
-    if (point.partner >= 0) point.buoyancy /= static_cast<float>(norm(sum.coupling));
-  }, 1 << 12);
-  parallel_for(mass.size(), [&](std::size_t p) { inertia.field_at_rest[p] = {0, 0, 0, static_cast<float>(1 / mass[p])}; },
-               1 << 17);
+  parallel_for(
+      sums.size(),
+      [&](std::size_t p) {
+        const RimSums& sum = sums[p];
+        RimPoint& point = inertia.rim[p];
+        mass[p] = sum.mass;
+        point.mass = static_cast<float>(sum.mass);
+        std::copy(sum.damping.begin(), sum.damping.end(), point.damping);
+        for (int c = 0; c < 3; ++c) {
+          point.coupling[c] = static_cast<float>(sum.coupling[c]);
+          if (sum.water > 0) point.ocean[c] = static_cast<float>(std::sqrt(sum.water) * normalized(sum.surface)[c]);
+        }
+        if (point.partner >= 0) point.buoyancy /= static_cast<float>(norm(sum.coupling));
+      },
+      1 << 12);
+  parallel_for(
+      mass.size(),
+      [&](std::size_t p) {
+        inertia.field_at_rest[p] = {0, 0, 0, static_cast<float>(1 / mass[p])};
+      },
+      1 << 17);
   return inertia;
 }
 

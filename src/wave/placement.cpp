@@ -10,16 +10,22 @@
 namespace lehmann {
 namespace {
 
-/// The Lagrange polynomials through the points of one or two elements in a row, and their slopes, at a place.
+/// The Lagrange polynomials through some points of a row of elements, and their slopes, at a place. The points are
+/// those of the place's own element, and up to four on each side of the place as far as both sides have them.
 struct RowBasis {
-  int size;
-  std::array<double, 9> values{}, slopes{};
+  int first, last;
+  std::array<double, 13> values{}, slopes{};
 
-  RowBasis(int elements, double x) : size(4 * elements + 1) {
-    const auto node = [&](int i) { return gll_basis(4).points[i % 4] + 1 - elements + (i - i % 4) / 2.0; };
-    for (int l = 0; l < size; ++l) {
+  RowBasis(int elements, double x) {
+    const auto node = [&](int i) { return gll_basis(4).points[i % 4] + (i - i % 4) / 2.0; };
+    int before = 1;
+    while (before < 4 * elements && node(before) < x) ++before;
+    const int own = (before - 1) / 4 * 4, each_side = std::min({4, before, 4 * elements + 1 - before});
+    first = std::min(own, before - each_side);
+    last = std::max(own + 4, before + each_side - 1);
+    for (int l = first; l <= last; ++l) {
       values[l] = 1;
-      for (int m = 0; m < size; ++m) {
+      for (int m = first; m <= last; ++m) {
         if (m == l) continue;
         slopes[l] = (slopes[l] * (x - node(m)) + values[l]) / (node(l) - node(m));
         values[l] *= (x - node(m)) / (node(l) - node(m));
@@ -65,8 +71,8 @@ class PatchMoment {
   /// Visits each vertical line of points once, with its horizontal polynomial's value and two slopes.
   template <class Visit>
   void for_each_line(Visit visit) const {
-    for (int j = 0; j < eta_.size; ++j) {
-      for (int i = 0; i < xi_.size; ++i) {
+    for (int j = eta_.first; j <= eta_.last; ++j) {
+      for (int i = xi_.first; i <= xi_.last; ++i) {
         const int column = std::min(i / 4, patch_.size[0] - 1), row = std::min(j / 4, patch_.size[1] - 1);
         visit(column + row * patch_.size[0], i - 4 * column + 5 * (j - 4 * row), xi_.values[i] * eta_.values[j],
               xi_.slopes[i] * eta_.values[j], xi_.values[i] * eta_.slopes[j]);
@@ -81,7 +87,8 @@ class PatchMoment {
     const PointValues values = upward_.values_at(zeta), slopes = upward_.slopes_at(zeta);
     for_each_line([&](int element, int line, double value, double by_xi, double by_eta) {
       for (int k = 0; k < upward_.size; ++k) {
-        forces_[element][25 * k + line] += to_force * Vec3{by_xi * values[k], by_eta * values[k], value * slopes[k]} / volume;
+        forces_[element][25 * k + line] +=
+            to_force * Vec3{by_xi * values[k], by_eta * values[k], value * slopes[k]} / volume;
       }
     });
   }
@@ -152,24 +159,28 @@ std::vector<Vec3> moment_weights(const Discretization& problem, const PlacedSite
   return PatchMoment(problem, alone).forces(moment).front();
 }
 
-std::vector<Load> source_loads(const Discretization& problem, const Site& site, const Mat3& moment, Vec3 force) {
+Load source_load(const Discretization& problem, const Site& site, const Mat3& moment, Vec3 force) {
   const Lattice& lattice = problem.mesh.lattice;
   const std::optional<Location> location = locate(lattice, problem.earth, site.direction, site.depth, site_tolerance);
   if (!location) return {};
-  Patch patch = patch_around(lattice, *location, site.direction, site_tolerance);
-  if (std::getenv("K_NOPATCH")) patch = {.elements = {location->element}, .reference = location->reference};
+  const Patch patch = patch_around(lattice, *location, site.direction, site_tolerance);
   std::vector<std::vector<Vec3>> forces;
-  std::vector<Load> loads;
+  Load load;
   for (std::size_t n = 0; n < patch.elements.size(); ++n) {
     const auto element = index_of(problem.mesh, patch.elements[n], direction_through(lattice, patch.elements[n]), 0);
     if (!element) continue;
     if (forces.empty()) forces = PatchMoment(problem, patch).forces(moment);
-    Load& load = loads.emplace_back(Load{*element, std::move(forces[n])});
-    if (patch.elements[n] != location->element) continue;
-    const std::vector<double> shares = value_weights(problem, {0, *element, location->reference});
-    for (std::size_t p = 0; p < shares.size(); ++p) load.forces[p] += shares[p] * force;
+    if (patch.elements[n] == location->element) {
+      const std::vector<double> shares = value_weights(problem, {0, *element, location->reference});
+      for (std::size_t p = 0; p < shares.size(); ++p) forces[n][p] += shares[p] * force;
+    }
+    for (std::size_t p = 0; p < forces[n].size(); ++p) {
+      if (forces[n][p] == Vec3{}) continue;
+      load.points.push_back(problem.mesh.points(*element)[p]);
+      load.forces.push_back(forces[n][p]);
+    }
   }
-  return loads;
+  return load;
 }
 
 }  // namespace lehmann

@@ -37,18 +37,18 @@ std::vector<double> value_weights(const Discretization& problem, const PlacedSit
 /// horizontal plane are. The vertical strains are therefore taken from these and the true local moduli.
 std::vector<Vec3> moment_weights(const Discretization& problem, const PlacedSite& site, const Mat3& moment);
 
-/// Forces on the points of one of this rank's elements.
+/// Forces on some of this rank's points, which may be named more than once.
 struct Load {
-  int element;
+  std::vector<int> points;
   std::vector<Vec3> forces;
 };
 
 /// This rank's part of a source, in the units of its force, or of its moment per km.
 ///
 /// A force acts through `value_weights`, so it is exactly reciprocal to a receiver. A moment acts through the
-/// polynomials of the four elements around the nearest vertex instead of those of one: a wave is far more accurate at
-/// the points than its derivative is between them, and at 2.3 elements a wavelength this cuts the error of the
-/// radiated amplitude from 1% to 0.16%. It thus agrees with `moment_weights` only to the accuracy of the mesh.
-std::vector<Load> source_loads(const Discretization& problem, const Site& site, const Mat3& moment, Vec3 force);
+/// polynomials of the 8 x 8 nearest lines of points instead of one element's 5 x 5: a wave is far more accurate at the
+/// points than its derivative is between them, and at 2.3 elements a wavelength this cuts the error of the radiated
+/// amplitude from 1% to 0.16%. It thus agrees with `moment_weights` only to the accuracy of the mesh.
+Load source_load(const Discretization& problem, const Site& site, const Mat3& moment, Vec3 force);
 
 }  // namespace lehmann

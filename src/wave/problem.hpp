@@ -63,7 +63,7 @@ struct Receiver {
 /// One receiver's record on a time grid.
 struct Seismogram {
   std::array<std::vector<float>, 3> displacement;  ///< [m], along the receiver's axes 0, 1 and 2.
-  std::array<std::vector<float>, 6> strain;        ///< Tensor components 00, 11, 22, 01, 02, 12; empty unless asked for.
+  std::array<std::vector<float>, 6> strain;  ///< Tensor components 00, 11, 22, 01, 02, 12; empty unless asked for.
 };
 
 }  // namespace lehmann

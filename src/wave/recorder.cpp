@@ -76,7 +76,8 @@ void Recorder::sample(const DeviceBuffer<Float4>& displacement) {
 }
 
 std::vector<double> Recorder::record(std::size_t receiver, int channel) const {
-  const float* first = &records_[receiver * (records_.size() / axes_.size()) + static_cast<std::size_t>(channel) * samples_];
+  const float* first =
+      &records_[receiver * (records_.size() / axes_.size()) + static_cast<std::size_t>(channel) * samples_];
   return {first, first + samples_};
 }
 

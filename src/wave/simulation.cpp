@@ -102,7 +102,8 @@ Seismogram Simulation::seismogram(std::size_t receiver) const {
   };
   Seismogram seismogram;
   for (int c = 0; c < Recorder::displacements; ++c) seismogram.displacement[c] = trace(c, field_unit());
-  for (int c = 0; c < Recorder::strains && strain_; ++c) seismogram.strain[c] = trace(Recorder::displacements + c, scale_);
+  for (int c = 0; c < Recorder::strains && strain_; ++c)
+    seismogram.strain[c] = trace(Recorder::displacements + c, scale_);
   return seismogram;
 }
 

@@ -11,40 +11,40 @@ namespace lehmann {
 
 SourceTerm::SourceTerm(Device& device, const Discretization& problem, std::span<const Source> sources,
                        const TimeWarp& warp, double scale)
-    : device_(device),
-      histories_(sources.size()),
-      first_step_(warp.last_step()),
-      settled_step_(std::numeric_limits<int>::min()) {
-  std::vector<std::vector<std::pair<int, Term>>> terms(sources.size());
-  parallel_for(sources.size(), [&](std::size_t s) {
-    const auto& [x, y, z] = sources[s].moment;
-    for (const Load& load : source_loads(problem, sources[s].site, {metre * x, metre * y, metre * z}, sources[s].force)) {
-      std::vector<float>& forces = terms[s].emplace_back(load.element, Term{s}).second.forces;
-      for (const Vec3& force : load.forces) {
-        for (int c = 0; c < 3; ++c) forces.push_back(static_cast<float>(newton / scale * force[c]));
-      }
-    }
-    if (!terms[s].empty()) histories_[s] = warp.warp_source(sources[s].history);
-  }, 4);
+    : device_(device), first_step_(warp.last_step()), settled_step_(std::numeric_limits<int>::min()) {
+  std::vector<Term> terms(sources.size());
+  std::vector<std::vector<int>> loaded(sources.size());
+  parallel_for(
+      sources.size(),
+      [&](std::size_t s) {
+        const auto& [x, y, z] = sources[s].moment;
+        Load load = source_load(problem, sources[s].site, {metre * x, metre * y, metre * z}, sources[s].force);
+        if (load.points.empty()) return;
+        loaded[s] = std::move(load.points);
+        terms[s].history = warp.warp_source(sources[s].history);
+        for (const Vec3& force : load.forces) {
+          for (int c = 0; c < 3; ++c) terms[s].forces.push_back(static_cast<float>(newton / scale * force[c]));
+        }
+      },
+      4);
 
-  std::map<int, std::size_t> cluster_of_element;
+  std::map<std::vector<int>, std::size_t> cluster_on;
   std::unordered_map<int, int> column_of_point;
   std::vector<int> points;
   for (std::size_t s = 0; s < sources.size(); ++s) {
-    if (histories_[s].values.empty()) continue;
-    first_step_ = std::min(first_step_, histories_[s].first);
-    settled_step_ = std::max(settled_step_, histories_[s].last());
-    for (auto& [element, term] : terms[s]) {
-      const auto [entry, fresh] = cluster_of_element.try_emplace(element, clusters_.size());
-      if (fresh) clusters_.emplace_back();
-      clusters_[entry->second].terms.push_back(std::move(term));
-      if (!fresh) continue;
-      for (const int point : problem.mesh.points(element)) {
+    if (terms[s].history.values.empty()) continue;
+    first_step_ = std::min(first_step_, terms[s].history.first);
+    settled_step_ = std::max(settled_step_, terms[s].history.last());
+    const auto [entry, fresh] = cluster_on.try_emplace(std::move(loaded[s]), clusters_.size());
+    if (fresh) {
+      Cluster& cluster = clusters_.emplace_back();
+      for (const int point : entry->first) {
         const auto [column, unseen] = column_of_point.try_emplace(point, static_cast<int>(points.size()));
         if (unseen) points.push_back(point);
-        clusters_.back().columns.push_back(column->second);
+        cluster.columns.push_back(column->second);
       }
     }
+    clusters_[entry->second].terms.push_back(std::move(terms[s]));
   }
   if (points.empty()) return;
   rows_ = static_cast<int>(std::clamp<std::size_t>((1 << 21) / points.size(), 1, 256));
@@ -54,22 +54,25 @@ SourceTerm::SourceTerm(Device& device, const Discretization& problem, std::span<
 
 void SourceTerm::tabulate(int step) {
   std::vector<Float4> table(table_.size());
-  parallel_for(rows_, [&](std::size_t row) {
-    std::vector<float> sum;
-    for (const Cluster& cluster : clusters_) {
-      sum.assign(3 * cluster.columns.size(), 0);
-      for (const Term& term : cluster.terms) {
-        const float value = histories_[term.source].at(step + static_cast<int>(row));
-        if (value == 0) continue;
+  parallel_for(
+      rows_,
+      [&](std::size_t row) {
+        std::vector<float> sum;
+        for (const Cluster& cluster : clusters_) {
+          sum.assign(3 * cluster.columns.size(), 0);
+          for (const Term& term : cluster.terms) {
+            const float value = term.history.at(step + static_cast<int>(row));
+            if (value == 0) continue;
 #pragma omp simd
-        for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += value * term.forces[i];
-      }
-      for (std::size_t p = 0; p < cluster.columns.size(); ++p) {
-        Float4& force = table[row * points_.size() + cluster.columns[p]];
-        force = {force.x + sum[3 * p], force.y + sum[3 * p + 1], force.z + sum[3 * p + 2], 0};
-      }
-    }
-  }, 4);
+            for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += value * term.forces[i];
+          }
+          for (std::size_t p = 0; p < cluster.columns.size(); ++p) {
+            Float4& force = table[row * points_.size() + cluster.columns[p]];
+            force = {force.x + sum[3 * p], force.y + sum[3 * p + 1], force.z + sum[3 * p + 2], 0};
+          }
+        }
+      },
+      4);
   table_.upload(table);
   table_step_ = step;
   has_table_ = true;

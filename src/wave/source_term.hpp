@@ -14,7 +14,8 @@ namespace lehmann {
 class SourceTerm {
  public:
   /// The forces are divided by `scale`, and the field then is too.
-  SourceTerm(Device& device, const Discretization& problem, std::span<const Source> sources, const TimeWarp& warp, double scale);
+  SourceTerm(Device& device, const Discretization& problem, std::span<const Source> sources, const TimeWarp& warp,
+             double scale);
 
   /// The first step at which any of this rank's sources acts, or the warp's last if none does.
   [[nodiscard]] int first_step() const { return first_step_; }
@@ -23,18 +24,17 @@ class SourceTerm {
 
  private:
   struct Term {
-    std::size_t source;
+    History history;
     std::vector<float> forces;  ///< [point][3]
   };
   struct Cluster {
-    std::vector<int> columns;  ///< Of the element's points in the table.
+    std::vector<int> columns;  ///< Of its points in the table.
     std::vector<Term> terms;
   };
   void tabulate(int step);
 
   Device& device_;
-  std::vector<History> histories_;  ///< Empty for other ranks' sources.
-  std::vector<Cluster> clusters_;  ///< One for each element that has sources.
+  std::vector<Cluster> clusters_;  ///< Of sources that act on the same points.
   int first_step_, settled_step_, rows_ = 0, table_step_ = 0;
   bool has_table_ = false;
   DeviceBuffer<int> points_;

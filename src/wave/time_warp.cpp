@@ -51,7 +51,8 @@ History TimeWarp::warp_source(const TimeFunction& function) const {
     previous = value;
   }
 
-  const double cycle = 2 * pi / shortest_period_, highest = 2 / time_step_ * std::asin(source_stop * cycle * time_step_ / 2);
+  const double cycle = 2 * pi / shortest_period_,
+               highest = 2 / time_step_ * std::asin(source_stop * cycle * time_step_ / 2);
   const double earliest = (function.begin - origin_) * std::cos(highest * time_step_ / 2) - reach;
   History history{static_cast<int>(std::floor(earliest / time_step_))};
   const int last = static_cast<int>(std::ceil((end - origin_ + reach) / time_step_));
@@ -93,7 +94,8 @@ TimeWarp::Unwarp::Unwarp(const TimeWarp& warp, int first_step, int samples)
 
 std::vector<float> TimeWarp::Unwarp::operator()(std::vector<double> record) const {
   const int count = static_cast<int>(record.size());
-  for (int n = std::max(0, count - taper_samples); n < count; ++n) record[n] *= roll_off(n, count - taper_samples, count);
+  for (int n = std::max(0, count - taper_samples); n < count; ++n)
+    record[n] *= roll_off(n, count - taper_samples, count);
   const std::vector<double> trace = resampler_(record);
   return {trace.begin(), trace.end()};
 }
