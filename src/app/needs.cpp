@@ -74,8 +74,8 @@ struct MemoryUse {
 MemoryUse tightest_memory(const Needs& needs, const DeviceChoice& choice, const Communicator& ranks) {
   const bool on_gpu = choice.device && choice.device->is_gpu;
   const double host_bytes = needs.host_bytes + (on_gpu ? 0 : needs.device_bytes);
-  const MemoryUse host{"this machine", host_bytes * ranks.ranks_on_node() / ranks.size(),
-                       static_cast<double>(describe_cpu().memory)};
+  MemoryUse host{"this machine", host_bytes * ranks.ranks_on_node() / ranks.size(),
+                 static_cast<double>(describe_cpu().memory)};
   if (!on_gpu) return host;
   const MemoryUse device{"the " + choice.device->name, needs.device_bytes * choice.sharers / ranks.size(),
                          static_cast<double>(choice.device->memory)};

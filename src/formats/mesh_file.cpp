@@ -54,15 +54,15 @@ Checksum layering_checksum(const RunDirectory& run) {
 }
 
 /// All that a mesh depends on, by name.
-using Recipe = std::map<std::string, std::string>;
+using MeshRecipe = std::map<std::string, std::string>;
 constexpr const char* layers_entry = "layers";
 
-Recipe recipe_of(const RunDirectory& run) {
+MeshRecipe recipe_of(const RunDirectory& run) {
   constexpr std::string_view key_prefixes[] = {"NEX_",           "SHORTEST_PERIOD", "NCHUNKS",
                                                "ANGULAR_WIDTH_", "CENTER_",         "GAMMA_ROTATION_AZIMUTH",
                                                "REGIONAL_MESH_", "MODEL",           "USE_FULL_TISO_MANTLE",
                                                "ELLIPTICITY",    "TOPOGRAPHY"};
-  Recipe recipe{{"Lehmann", LEHMANN_VERSION}, {layers_entry, layering_checksum(run).text()}};
+  MeshRecipe recipe{{"Lehmann", LEHMANN_VERSION}, {layers_entry, layering_checksum(run).text()}};
   for (const auto& setting : run.parameters.settings()) {
     const auto names_it = [&](std::string_view prefix) { return setting.first.starts_with(prefix); };
     const bool shapes_it = setting.first == "LENGTH_OF_DAY_IN_SECONDS" && run.parameters.flag("ELLIPTICITY");
@@ -79,15 +79,15 @@ Recipe recipe_of(const RunDirectory& run) {
   return recipe;
 }
 
-std::string recipe_text(const Recipe& recipe) {
+std::string recipe_text(const MeshRecipe& recipe) {
   std::string text;
   for (const auto& [name, value] : recipe) text += fmt::format("{} = {}\n", name, value);
   return text;
 }
 
-Recipe parse_recipe(std::string_view text) {
+MeshRecipe parse_recipe(std::string_view text) {
   constexpr std::string_view sign = " = ";
-  Recipe recipe;
+  MeshRecipe recipe;
   for (const Line& line : split_lines(text)) {
     const std::size_t at = line.text.find(sign);
     if (at != std::string_view::npos) recipe.emplace(line.text.substr(0, at), line.text.substr(at + sign.size()));
@@ -96,7 +96,7 @@ Recipe parse_recipe(std::string_view text) {
 }
 
 /// In words, one for each entry. Other layers are worth a mention only if nothing else explains them.
-std::vector<std::string> recipe_changes(Recipe then, Recipe now) {
+std::vector<std::string> recipe_changes(MeshRecipe then, MeshRecipe now) {
   for (const auto& [name, value] : then) now.try_emplace(name, "not used");
   std::vector<std::string> changes;
   for (const auto& [name, value] : now) {
