@@ -29,6 +29,11 @@ struct RegionalForm {
   bool sponge = false;
 };
 
+/// Names the test.
+std::ostream& operator<<(std::ostream& stream, const RegionalForm& form) {
+  return stream << form.chunks << (form.cutoff_depth > 0 ? "_cut_off" : form.sponge ? "_with_sponge" : "_absorbing");
+}
+
 class RegionalMesh : public testing::TestWithParam<RegionalForm> {};
 
 TEST_P(RegionalMesh, EqualsTheGlobeUntilTheFirstEcho) {

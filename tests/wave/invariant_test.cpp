@@ -102,10 +102,8 @@ class EnergyMeter {
   std::vector<std::vector<Vec3>> history_;  ///< Of the last three steps.
 };
 
-class ElasticPlanet : public testing::TestWithParam<Physics> {};
-
-TEST_P(ElasticPlanet, ConservesEnergy) {
-  Experiment planet(rough_toy_earth(), globe(6), GetParam());
+void expect_constant_energy(const Physics& physics) {
+  Experiment planet(rough_toy_earth(), globe(6), physics);
   const std::vector<Source> sources{{deep_earthquake.site, oblique_moment, {}, gaussian_pulse(150)}};
   Simulation simulation(planet.backend, planet.field, planet.problem, {}, planet.time_step, sources,
                         {{}, {0, 100, 50}});
@@ -122,10 +120,13 @@ TEST_P(ElasticPlanet, ConservesEnergy) {
   for (const double energy : energies) EXPECT_NEAR(energy / energies.front(), 1, 1e-5);
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    WithoutAttenuation, ElasticPlanet,
-    testing::Values(Physics{.shortest_period = 600},
-                    Physics{.shortest_period = 600, .gravity = true, .rotation_rate = 6e-4, .oceans = true}));
+TEST(Energy, IsConservedWithAFluidCore) { expect_constant_energy({.shortest_period = 600}); }
+
+TEST(Energy, IsConservedWithGravityRotationAndOceans) {
+  Physics physics = every_switch;
+  physics.attenuation = Attenuation::none;
+  expect_constant_energy(physics);
+}
 
 /// Sources all over a globe that is split among ranks.
 TEST(SourceLoads, AddUpToTheForceAndTheMomentOnAnyNumberOfRanks) {
@@ -139,16 +140,14 @@ TEST(SourceLoads, AddUpToTheForceAndTheMomentOnAnyNumberOfRanks) {
     for (int rank = 0; rank < ranks; ++rank) {
       const Mesh mesh(globe(26), earth, {}, rank, ranks);
       const MeshModel model = sample_model(mesh, earth);
+      const Discretization problem{earth, mesh, model, every_switch};
       const std::vector<Vec3> positions = point_positions(mesh, model);
       for (std::size_t s = 0; s < sites.size(); ++s) {
-        for (const Load& load : source_loads({earth, mesh, model, every_switch}, sites[s], {}, force)) {
-          for (const Vec3 part : load.forces) forces[s] += part;
-        }
-        for (const Load& load : source_loads({earth, mesh, model, every_switch}, sites[s], oblique_moment, {})) {
-          for (std::size_t p = 0; p < load.forces.size(); ++p) {
-            forces[s] += load.forces[p];
-            for (int c = 0; c < 3; ++c) moments[s][c] += load.forces[p][c] * positions[mesh.points(load.element)[p]];
-          }
+        for (const Vec3 part : source_load(problem, sites[s], {}, force).forces) forces[s] += part;
+        const Load load = source_load(problem, sites[s], oblique_moment, {});
+        for (std::size_t p = 0; p < load.forces.size(); ++p) {
+          forces[s] += load.forces[p];
+          for (int c = 0; c < 3; ++c) moments[s][c] += load.forces[p][c] * positions[load.points[p]];
         }
       }
     }
@@ -198,7 +197,7 @@ TEST_P(Reciprocity, HoldsBetweenAMomentAndAStrain) {
     work[n] = m[0].x * e[0][n] + m[1].y * e[1][n] + m[2].z * e[2][n] +
               2 * (m[0].y * e[3][n] + m[0].z * e[4][n] + m[1].z * e[5][n]);
   }
-  // A moment acts through four elements and a strain is read from one, so the two agree only as far as the mesh
+  // A moment acts through several elements and a strain is read from one, so the two agree only as far as the mesh
   // resolves the wave.
   EXPECT_LT(misfit(along(pull, forth), work), 1e-3);
 }

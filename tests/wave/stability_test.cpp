@@ -20,9 +20,11 @@ void expect_step_near_its_limit(const EarthModel& earth, const MeshSpec& spec) {
   Physics physics = every_switch;
   physics.shortest_period = 2000;  // so that only stability bounds the step
   Experiment planet(earth, spec, physics);
-  // Noise of size 1 has peaks of a few units. Past the limit it grows without end, if slowly on an absorbing face.
+  // Noise of size 1 has peaks of a few units.
   EXPECT_LT(growth_of_noise(planet, planet.time_step), 30) << spec;
-  EXPECT_GT(growth_of_noise(planet, 1.05 * planet.time_step), 1e3) << spec;
+  // Past the limit it grows by tens of percent a step. An absorbing face has the same limit, but would slow that.
+  planet.field.set_absorbing(false);
+  EXPECT_GT(growth_of_noise(planet, 1.05 * planet.time_step), 1e10) << spec;
 }
 
 TEST(TimeStep, IsStableAndWithinFivePercentOfTheLimit) {
