@@ -10,13 +10,15 @@ namespace {
 /// Surface elements for each one that NEX names. The peer doubles its width right under the crust, so its surface
 /// waves travel in NEX / 2 elements a side.
 constexpr double elements_per_nex = 0.6;
+/// The depth [km] down to which the peer's elements keep their full number.
+constexpr double fine_depth = 30;
 /// An element may be this much taller than a wave would have it wide: surface waves decay with depth more gently than
 /// they oscillate, and body waves cross a layer only a few times.
 constexpr double tallness = 1.25;
 /// A doubling layer is judged at its bottom, and may come this much too early.
 constexpr double doubling_slack = 1.1;
 /// The thickest layers, in element sizes, that radial degrees 2 and 3 resolve as well as degree 4 does a whole one.
-constexpr double thickest_quadratic = 0.16, thickest_cubic = 0.4;
+constexpr double thickest_quadratic = 0.12, thickest_cubic = 0.4;
 /// The middle of a face of the central cube, over the radius of the sphere around it.
 constexpr double cube_fraction = 0.5;
 
@@ -34,13 +36,17 @@ class LayerDesigner {
  public:
   LayerDesigner(const MeshSpec& spec, const EarthModel& earth)
       : spec_(spec), earth_(earth), model_(earth.reference()), radius_(model_.radius()) {
-    const double width =
-        radius_ * std::min(spec.width_xi / spec.nex_xi, spec.width_eta / spec.nex_eta) / elements_per_nex;
-    // Surface waves of that length travel at about 0.92 of the mean shear speed that they feel.
-    const double depth = std::min(width, radius_ / 10);
-    crossing_time_ =
-        width /
-        (0.92 * depth / integral(radius_ - depth, radius_, [&](double r) { return 1 / slowest_speed(model_.at(r)); }));
+    const double peer_width = radius_ * std::min(spec.width_xi / spec.nex_xi, spec.width_eta / spec.nex_eta);
+    const double width = peer_width / elements_per_nex;
+    // Surface waves of that length travel at about 0.92 of the mean shear speed that they feel. Shorter ones stay in
+    // the crust, and say nothing of the mantle.
+    const double depth = std::min(std::max(width, 2 * fine_depth), radius_ / 10);
+    const double delay = integral(radius_ - depth, radius_, [&](double r) { return 1 / slowest_speed(model_.at(r)); });
+    crossing_time_ = width * delay / (0.92 * depth);
+    // The shortest waves, two of the peer's elements long, retreat into its fine crust as NEX rises. Their energy falls
+    // as exp(-0.8 k z), and an element's error in speed grows as the eighth power of its width.
+    const double in_mantle = std::exp(-0.8 * pi * fine_depth / peer_width);
+    refinement_ = std::max(1.0, std::pow(1 + 255 * in_mantle, -1.0 / 8) / elements_per_nex);
     wanted_step_ = std::min(0.5, crossing_time_ / 50);
   }
 
@@ -70,7 +76,9 @@ class LayerDesigner {
   }
 
   /// The width at which an element resolves the local wavelength as well as the surface elements do theirs.
-  [[nodiscard]] double size_at(double r) const { return crossing_time_ * slowest_speed(model_.at(r)); }
+  [[nodiscard]] double size_at(double r) const {
+    return crossing_time_ * slowest_speed(model_.at(r)) / (r > radius_ - fine_depth ? refinement_ : 1);
+  }
   /// The thickness of a range of radii, in element sizes.
   [[nodiscard]] double sizes_in(double bottom, double top) const {
     return integral(bottom, top, [&](double r) { return 1 / size_at(r); });
@@ -85,8 +93,8 @@ class LayerDesigner {
     const std::array<int, 3> nex{spec_.nex_eta, spec_.nex_xi, spec_.nex_xi};
     result_.angles = {spec_.width_eta, spec_.width_xi, pi / 2};
     for (int axis = 0; axis < 3; ++axis) {
-      const double wanted = elements_per_nex * nex[axis];
-      const int coarsest = wanted > 36 ? 8 : wanted > 9 ? 4 : 2;
+      const double wanted = refinement_ * elements_per_nex * nex[axis];
+      const int coarsest = wanted > 200 ? 16 : wanted > 36 ? 8 : wanted > 9 ? 4 : 2;
       result_.cells[axis] = coarsest * static_cast<int>(std::ceil(0.96 * wanted / coarsest));
       widest_stride_[axis] = axis == 2 && spec_.chunks == 1 ? 1 : coarsest;
     }
@@ -173,7 +181,7 @@ class LayerDesigner {
       under_fluid = shell->is_fluid();
       for (int i = 0; i < 16 && shell->bottom < top; ++i) {
         const double r = std::lerp(std::min(top, shell->top), shell->bottom, i / 16.0);
-        widest = std::min(widest, crossing_time_ * slowest_speed(shell->at(r)) / r);
+        widest = std::min(widest, size_at(std::nextafter(r, 0)) / r);
       }
     }
     return widest;
@@ -236,6 +244,7 @@ class LayerDesigner {
   const RadialModel& model_;
   double radius_;
   double crossing_time_;  ///< Of the slowest wave through an element of the right size [s].
+  double refinement_;     ///< Of the crust, at short periods.
   double wanted_step_;    ///< No layer should force a shorter time step than this [s].
   std::array<int, 3> stride_{1, 1, 1}, widest_stride_{};
   Layering result_;
