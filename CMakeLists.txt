@@ -30,7 +30,8 @@ find_package(CLI11 REQUIRED)
 include(cmake/Lehmann.cmake)
 
 # Each folder may use only those before it.
-foreach(folder src/base src/io src/runtime src/physics src/earth mesher src/cpu gpu src/wave src/formats src/app)
+foreach(folder src/base src/io src/runtime src/physics src/earth mesher src/cpu gpu src/wave src/adjoint src/fields
+               src/formats src/app)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,0 +1,1 @@
+lehmann_library(adjoint USES lehmann_wave)

@@ -1,0 +1,1 @@
+#include "adjoint/kernel_run.hpp"

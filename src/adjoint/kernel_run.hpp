@@ -1,0 +1,48 @@
+/// A forward run and its adjoint, which give a misfit's sensitivity to the model.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "adjoint/sensitivity.hpp"
+#include "wave/simulation.hpp"
+
+namespace lehmann {
+
+struct KernelChoice {
+  bool stiffness = false;  ///< All 21 constants too.
+  bool hessian = false;
+  /// The bytes that this rank may spend on the forward field: on the device for its frames, and on the host for
+  /// checkpoints, from which it rebuilds the frames that do not fit. The result does not depend on them.
+  std::size_t device_budget = 0, host_budget = 0;
+};
+
+/// The device memory [bytes] that a KernelRun needs for so many elements' points and mesh points, beside the
+/// wavefield and the frames. At least one frame, of 8 bytes a mesh point, has to fit as well.
+double kernel_workspace_bytes(double element_points, double mesh_points, const KernelChoice& choice);
+
+/// All ranks have to make the same calls. What it is constructed with has to outlive it.
+class KernelRun {
+ public:
+  /// `forward` is a simulation on `field` that has not yet advanced.
+  KernelRun(Backend& backend, Wavefield& field, Simulation& forward, const Discretization& problem,
+            const Communicator& ranks, const KernelChoice& choice);
+  ~KernelRun();
+
+  /// In place of `forward.advance`: it also keeps the field. Once `forward.is_done()`, its seismograms can be read.
+  void advance_forward(int steps);
+
+  /// The steps of the adjoint run, with those that rebuild the forward field.
+  [[nodiscard]] int adjoint_steps() const;
+  /// Runs the adjoint field, once the forward run is done. A rank needs only the sources that lie in its elements,
+  /// and ignores the others, as all do those outside the mesh. `progress` gets the steps done so far. Throws
+  /// Instability.
+  Sensitivity run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress = {});
+
+ private:
+  class Work;
+  std::unique_ptr<Work> work_;
+};
+
+}  // namespace lehmann

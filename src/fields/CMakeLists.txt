@@ -1,0 +1,1 @@
+lehmann_library(fields USES lehmann_wave)
