@@ -9,10 +9,16 @@ if(LEHMANN_NETCDF)
   find_library(NETCDF_LIBRARY netcdf)
 endif()
 if(LEHMANN_NETCDF AND NETCDF_INCLUDE_DIR AND NETCDF_LIBRARY)
-  # Public, because the tests write netCDF files of their own.
-  target_compile_definitions(lehmann_earth PUBLIC LEHMANN_HAVE_NETCDF)
-  target_include_directories(lehmann_earth SYSTEM PUBLIC ${NETCDF_INCLUDE_DIR})
-  target_link_libraries(lehmann_earth PUBLIC ${NETCDF_LIBRARY})
+  # Only one source sees the definition, so that switching the option does not recompile the rest.
+  set_source_files_properties(netcdf_file.cpp PROPERTIES COMPILE_DEFINITIONS LEHMANN_HAVE_NETCDF)
+  target_include_directories(lehmann_earth SYSTEM PRIVATE ${NETCDF_INCLUDE_DIR})
+  target_link_libraries(lehmann_earth PRIVATE ${NETCDF_LIBRARY})
+
+  # For the tests, which write netCDF files of their own.
+  add_library(lehmann_netcdf INTERFACE)
+  target_compile_definitions(lehmann_netcdf INTERFACE LEHMANN_HAVE_NETCDF)
+  target_include_directories(lehmann_netcdf SYSTEM INTERFACE ${NETCDF_INCLUDE_DIR})
+  target_link_libraries(lehmann_netcdf INTERFACE ${NETCDF_LIBRARY})
 else()
   message(STATUS "Without netCDF: models and topography in that format will be refused")
 endif()
