@@ -36,7 +36,8 @@ SplineVolume<1> read_loss_variations(const std::filesystem::path& path) {
     }
   }
   text.expect_end();
-  return {splines, sums.tabulate()};
+  // Under cratons the sum all but cancels the radial profile, and what is left needs a finer grid than speeds do.
+  return {splines, sums.tabulate(0.625 * degree)};
 }
 
 /// 1/Q in steps: each value holds from the depth before it down to its own.

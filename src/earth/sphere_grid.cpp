@@ -36,7 +36,7 @@ HarmonicSums::HarmonicSums(int most_degree, int channels)
       channels_(channels),
       coefficients_(static_cast<std::size_t>(terms(most_degree)) * channels) {}
 
-SphereGrid HarmonicSums::tabulate() const {
+SphereGrid HarmonicSums::tabulate(double most_spacing) const {
   const std::vector<float> coefficients(coefficients_.begin(), coefficients_.end());
   const auto channels = static_cast<std::size_t>(channels_);
   // The sum over degrees is taken once for each latitude; it leaves a Fourier series in longitude.
@@ -58,7 +58,7 @@ SphereGrid HarmonicSums::tabulate() const {
       }
     }
   };
-  return {2 * pi / (8 * std::max(most_degree_, 36)), channels_, fill};
+  return {std::min(most_spacing, 2 * pi / (8 * std::max(most_degree_, 1))), channels_, fill};
 }
 
 }  // namespace lehmann

@@ -80,7 +80,7 @@ class HarmonicSums {
     return coefficients_[static_cast<std::size_t>(term) * channels_ + channel];
   }
   /// With at least eight nodes to the shortest wave, which is then good to 1 %.
-  [[nodiscard]] SphereGrid tabulate() const;
+  [[nodiscard]] SphereGrid tabulate(double most_spacing = 1.25 * degree) const;
 
  private:
   int most_degree_, channels_;
