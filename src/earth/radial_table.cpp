@@ -197,6 +197,20 @@ std::vector<Shell> shells_between_jumps(const std::vector<RadialNode>& nodes) {
   return shells;
 }
 
+std::vector<FluidInterface> find_fluid_interfaces(const std::vector<Shell>& shells,
+                                                  const std::vector<RadialNode>& nodes) {
+  std::vector<FluidInterface> found;
+  for (std::size_t i = 1; i < shells.size(); ++i) {
+    const Shell &below = shells[i - 1], &above = shells[i];
+    if (!below.is_fluid() || !above.is_fluid()) continue;
+    const double radius = below.top;
+    const auto row =
+        std::partition_point(nodes.begin(), nodes.end(), [=](const RadialNode& node) { return node.radius < radius; });
+    found.push_back({row->place, shells.back().top - radius, above.at(radius).density, below.at(radius).density});
+  }
+  return found;
+}
+
 }  // namespace
 
 RadialTable read_radial_table(ModelText& text, std::string name) {
@@ -234,7 +248,8 @@ RadialTable read_radial_table(ModelText& text, std::string name) {
   if (shells.empty() || shells.size() > most_shells) {
     throw InputError(file, fmt::format("has {} layers", shells.size()), fmt::format("1 to {}", most_shells));
   }
-  return {RadialModel(std::move(name), std::move(shells)), ocean_depth, std::move(notes)};
+  std::vector<FluidInterface> fluid_interfaces = find_fluid_interfaces(shells, nodes);
+  return {RadialModel(std::move(name), std::move(shells)), ocean_depth, std::move(notes), std::move(fluid_interfaces)};
 }
 
 }  // namespace lehmann

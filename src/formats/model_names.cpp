@@ -286,6 +286,23 @@ Recipe parse_name(const ModelRequest& request) {
   return recipe;
 }
 
+/// Under gravity the solver gives touching fluids one continuous potential, which has no room for a jump in density.
+void refuse_density_jumps(const std::vector<FluidInterface>& interfaces) {
+  constexpr double most_jump = 1e-3;
+  Diagnostics diagnostics;
+  for (const auto& [place, depth, above, below] : interfaces) {
+    if (std::abs(below - above) <= most_jump * below) continue;
+    diagnostics.error(
+        place,
+        fmt::format("the density jumps from {:g} to {:g} g/cm³ between two fluids, at a depth of {:g} km", above, below,
+                    depth),
+        fmt::format("a jump of up to {:g}% with GRAVITY, which takes a fluid as neutrally stratified; any jump with "
+                    "GRAVITY = .false.",
+                    100 * most_jump));
+  }
+  diagnostics.throw_errors();
+}
+
 /// Returns the depth of the table's ocean.
 double replace_reference(Assembly& a, const Recipe& recipe) {
   const ModelRequest& request = a.request;
@@ -302,6 +319,7 @@ double replace_reference(Assembly& a, const Recipe& recipe) {
                                  a.reference.radius()),
                      "the name of a 1-D model, or no MODEL");
   }
+  if (request.gravity) refuse_density_jumps(table.fluid_interfaces);
   return table.ocean_depth;
 }
 

@@ -21,7 +21,7 @@ struct ModelRequest {
   Place model_file_place;
   std::string topography_file;  ///< TOPOGRAPHY_FILE; may be empty.
   Place topography_file_place;
-  bool topography = false, ellipticity = false, oceans = false, full_tiso_mantle = false;
+  bool topography = false, ellipticity = false, oceans = false, gravity = false, full_tiso_mantle = false;
   double rotation_rate = 0;  ///< [rad/s]; it sets the ellipticity, whether or not the run has Coriolis forces.
 };
 

@@ -99,6 +99,34 @@ TEST_F(ModelNames, AnotherPlanetHasItsOwnFigureAndNothingOfTheEarth) {
   EXPECT_THAT(error("1D_ref"), HasSubstr("TOPOGRAPHY_FILE"));
 }
 
+/// A mantle, a molten layer down to 1500 km, and a fluid core whose top has this density.
+std::string planet_with_molten_layer(const std::string& core_density) {
+  return "0 8 4.5 3.5\n1300 9 5 3.9\n1300 5 0 4\n1500 5.2 0 4.1\n1500 4.9 0 " + core_density + "\n3000 6 0 7\n";
+}
+
+TEST_F(ModelNames, ADensityJumpBetweenFluidsIsRefusedOnlyUnderGravity) {
+  request.model_file = "molten.nd";
+  folder.write("molten.nd", planet_with_molten_layer("6.2"));
+  EXPECT_EQ(load("1D_ref").earth.reference().shells().size(), 3);
+  request.gravity = true;
+  EXPECT_THAT(error("1D_ref"), AllOf(HasSubstr("molten.nd:5: error: the density jumps from 4.1 to 6.2 g/cm³"),
+                                     HasSubstr("depth of 1500 km"), HasSubstr("allowed: a jump of up to 0.1%"),
+                                     HasSubstr("GRAVITY = .false.")));
+  for (const char* density : {"4.095", "4.105"}) {
+    folder.write("molten.nd", planet_with_molten_layer(density));
+    EXPECT_THAT(error("1D_ref"), HasSubstr("between two fluids")) << density;
+  }
+}
+
+TEST_F(ModelNames, GravityAllowsJumpsInAFluidsSpeedAndWithinAnOcean) {
+  request.model_file = "molten.nd";
+  request.gravity = true;
+  folder.write("molten.nd", planet_with_molten_layer("4.103"));
+  EXPECT_EQ(load("1D_ref").earth.reference().shells().size(), 3);
+  folder.write("molten.nd", "0 1.5 0 1\n2 1.5 0 1\n2 1.6 0 1.2\n4 1.6 0 1.2\n4 8 4.5 4\n3000 8 4.5 4\n");
+  EXPECT_EQ(load("1D_ref").earth.reference().shells().size(), 1);
+}
+
 #ifdef LEHMANN_HAVE_NETCDF
 
 TEST_F(ModelNames, PremOnAGridIsTheBuiltInPremOverAnotherModel) {
@@ -150,13 +178,14 @@ class PublishedModels : public ModelNames {
   }
 };
 
-/// What the model routines of SPECFEM3D_GLOBE 8.1.1 give, with ellipticity, at a geocentric place.
+/// The material at a geocentric place in the undeformed sphere.
 struct PublishedValue {
   std::string_view model;
   double latitude, longitude, depth;
   Material material;
 };
 
+/// What the model routines of SPECFEM3D_GLOBE 8.1.1 give, with ellipticity.
 constexpr PublishedValue published_values[] = {
     // NOLINT(modernize-avoid-c-arrays): the compiler counts the rows
     {"s20rts", -49.743, -98.680, 133.296, {3.3439, 7.8045, 8.0147, 4.3389, 4.4302, 0.94274, 80}},
@@ -194,9 +223,50 @@ constexpr PublishedValue published_values[] = {
     {"PPM", 51.177, 6.918, 104.097, {3.3721, 7.9318, 8.1326, 4.2567, 4.3781, 0.93139, 80}},
 };
 
-std::vector<std::string> published_names() {
+/// What its mesher writes at points of its mesh. Only s40rts_crust1.0 and s362ani_3DQ were meshed with ellipticity.
+constexpr auto meshed_values = std::to_array<PublishedValue>({
+    {"s20rts", 37.4281, 15.5719, 77.500, {3.3708, 7.8974, 8.0858, 4.3945, 4.5499, 0.92104, 600}},
+    {"s20rts", -1.7808, -19.3393, 355.001, {3.5239, 8.8241, 8.8241, 4.7635, 4.7635, 1, 143}},
+    {"s20rts", -0.7101, -62.6297, 2455.598, {5.3434, 13.323, 13.323, 7.1173, 7.1173, 1, 312}},
+    {"s40rts", 39.1975, -17.5430, 128.633, {3.3636, 7.8327, 8.0416, 4.4008, 4.4986, 0.94093, 80}},
+    {"s40rts", 10.6659, -0.0561, 517.273, {3.8932, 9.7537, 9.7537, 5.3484, 5.3484, 1, 143}},
+    {"s40rts", 44.7394, -58.6661, 1099.365, {4.6342, 11.615, 11.615, 6.4478, 6.4478, 1, 312}},
+    {"s40rts_crust1.0", 5.4739, 1.4963, 2.588, {2.3671, 3.8327, 3.8327, 2.016, 2.016, 1, 600}},
+    {"s40rts_crust1.0", -0.3770, -55.9440, 18.449, {2.8129, 6.4147, 6.4147, 3.7015, 3.7015, 1, 600}},
+    {"s40rts_crust1.0", 62.7579, -11.3012, 35.000, {3.3579, 7.9456, 8.1168, 4.328, 4.5286, 0.90451, 600}},
+    {"s362ani", 26.7676, 6.1993, 35.000, {2.9588, 6.8263, 6.8263, 3.8088, 3.8088, 1, 300}},
+    {"s362ani", -10.1003, -20.7221, 68.227, {3.3114, 7.8126, 8.1031, 4.4196, 4.5358, 0.91194, 191}},
+    {"s362ani", -0.8246, -19.5121, 583.596, {3.963, 10.055, 10.055, 5.4715, 5.4715, 1, 165}},
+    {"s362ani", 3.9031, -24.9065, 1296.335, {4.7487, 11.873, 11.873, 6.5306, 6.5306, 1, 355}},
+    {"s362ani_3DQ", -14.5265, -39.0676, 12.414, {2.8903, 6.5613, 6.5613, 3.6784, 3.6784, 1, 600}},
+    {"s362ani_3DQ", 26.3792, -47.3135, 96.561, {3.3315, 7.7587, 8.0558, 4.3472, 4.4727, 0.91546, 69.502}},
+    {"s362ani_3DQ", -13.5030, -53.1331, 58.446, {3.3058, 7.992, 8.2556, 4.6123, 4.6952, 0.91149, 443}},
+    {"s362ani_3DQ", -19.6619, -50.9576, 625.047, {4.0155, 10.207, 10.207, 5.5328, 5.5328, 1, 189.74}},
+    {"s362ani_3DQ", 17.74112, -8.13428, 86.7744, {3.3239, 8.0633, 8.3618, 4.6661, 4.7907, 0.91382, 7080.8}},
+    {"s362wmani", 14.7295, -66.5463, 63.334, {3.3085, 7.867, 8.1727, 4.4792, 4.6088, 0.91168, 191}},
+    {"s362wmani", 23.8054, 0.5416, 641.366, {4.0361, 10.205, 10.22, 5.4961, 5.5107, 1, 165}},
+    {"s362wmani", 53.8193, 28.1318, 771.000, {4.4286, 11.092, 11.027, 6.252, 6.1852, 1, 355}},
+    {"s362ani_prem", -8.3016, -34.8898, 77.505, {3.375, 8.0909, 8.2443, 4.5381, 4.6583, 0.92104, 600}},
+    {"s362ani_prem", -20.1992, -40.8486, 309.961, {3.4895, 8.7274, 8.7274, 4.7024, 4.7024, 1, 143}},
+    {"s362ani_prem", 60.5793, -12.1640, 1033.691, {4.5997, 11.481, 11.481, 6.3804, 6.3804, 1, 312}},
+    {"s29ea", 31.1457, -52.6645, 119.989, {3.3515, 7.828, 8.1355, 4.3997, 4.5394, 0.92163, 70}},
+    {"s29ea", 5.8019, -46.3610, 457.506, {3.8031, 9.4148, 9.4148, 5.1036, 5.1036, 1, 165}},
+    {"s29ea", 20.9403, -49.6663, 1558.996, {4.8914, 12.277, 12.277, 6.7189, 6.7189, 1, 355}},
+    {"sgloberani_aniso", 4.3928, -56.2418, 24.997, {2.9566, 6.8175, 6.8175, 3.8088, 3.8088, 1, 600}},
+    {"sgloberani_aniso", -19.9087, -3.7190, 31.548, {3.395, 8.0585, 8.2306, 4.5193, 4.586, 0.90317, 600}},
+    {"sgloberani_aniso", 43.0812, -81.9534, 482.664, {3.8236, 9.5436, 9.5436, 5.1624, 5.1556, 1, 143}},
+    {"sgloberani_aniso", 37.7560, 13.8763, 1056.344, {4.6066, 11.535, 11.535, 6.4168, 6.4053, 1, 312}},
+    {"sgloberani_iso", 60.1259, -33.3750, 211.366, {3.3388, 7.7475, 7.9901, 4.3678, 4.3726, 0.9731, 80}},
+    {"sgloberani_iso", 47.2220, -21.9346, 325.535, {3.4932, 8.7446, 8.7446, 4.699, 4.699, 1, 143}},
+    {"sgloberani_iso", 66.7713, -5.7999, 2544.111, {5.3844, 13.418, 13.418, 7.1467, 7.1467, 1, 312}},
+    {"PPM", 53.0988, 13.5606, 70.417, {3.3757, 7.9699, 8.157, 4.6856, 4.8599, 0.91829, 600}},
+    {"PPM", 42.2945, 24.2403, 105.833, {3.3719, 7.9298, 8.1313, 4.1958, 4.3136, 0.93206, 80}},
+    {"PPM", 45.1570, 7.1576, 86.756, {3.374, 7.9514, 8.1451, 4.3316, 4.4744, 0.92464, 80}},
+});
+
+std::vector<std::string> models_among(std::span<const PublishedValue> values) {
   std::vector<std::string> names;
-  for (const PublishedValue& value : published_values) {
+  for (const PublishedValue& value : values) {
     if (names.empty() || names.back() != value.model) names.emplace_back(value.model);
   }
   return names;
@@ -220,7 +290,21 @@ TEST_P(PublishedModel, HasThePublishedValuesAndIsSolidAndAsSymmetricAsItSays) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, PublishedModel, testing::ValuesIn(published_names()));
+INSTANTIATE_TEST_SUITE_P(Each, PublishedModel, testing::ValuesIn(models_among(published_values)));
+
+class MeshedModel : public PublishedModel {};
+
+TEST_P(MeshedModel, HasTheValuesOfTheSliceFiles) {
+  request.ellipticity = GetParam() == "s40rts_crust1.0" || GetParam() == "s362ani_3DQ";
+  const EarthModel earth = load(GetParam()).earth;
+  for (const auto& [model, latitude, longitude, depth, material] : meshed_values) {
+    if (model != GetParam()) continue;
+    SCOPED_TRACE(depth);
+    expect_same_material(material_at(earth, latitude, longitude, depth), material, 5e-4);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Each, MeshedModel, testing::ValuesIn(models_among(meshed_values)));
 
 TEST_F(PublishedModels, S362aniMovesItsDiscontinuitiesAndHasTibetsMoho) {
   const NamedModel model = load("s362ani");
