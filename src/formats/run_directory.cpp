@@ -49,6 +49,7 @@ ModelRequest model_request(const std::filesystem::path& directory, const Paramet
           .topography = parameters.flag("TOPOGRAPHY"),
           .ellipticity = parameters.flag("ELLIPTICITY"),
           .oceans = parameters.flag("OCEANS"),
+          .gravity = parameters.flag("GRAVITY"),
           .full_tiso_mantle = parameters.flag("USE_FULL_TISO_MANTLE"),
           .rotation_rate = planet_rotation_rate(parameters)};
 }
