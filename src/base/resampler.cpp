@@ -1,10 +1,9 @@
 #include "base/resampler.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <unsupported/Eigen/FFT>
 
+#include "base/fourier.hpp"
 #include "base/units.hpp"
 
 namespace lehmann {
@@ -30,13 +29,6 @@ double kernel_transform(double k) {
   double sum = 0;
   for (const double value : table) sum += value * phase.real(), phase *= turn;
   return 2 * sum / nodes;
-}
-
-int fft_length(double least) { return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(least, 32.0)))); }
-
-Eigen::FFT<double>& thread_fft() {
-  thread_local Eigen::FFT<double> fft({}, Eigen::FFT<double>::HalfSpectrum);
-  return fft;
 }
 
 }  // namespace
@@ -72,8 +64,8 @@ std::vector<double> Resampler::operator()(std::span<const double> samples) const
   const int count = static_cast<int>(correction_.size()), wrap = from_length_ - 1;
   std::vector<double> padded(from_length_);
   for (int n = 0; n < count; ++n) padded[(n - count / 2) & wrap] = samples[n] * correction_[n];
-  std::vector<std::complex<double>> known(from_length_ / 2 + 1), wanted(to_length_ / 2 + 1);
-  thread_fft().fwd(known.data(), padded.data(), from_length_);
+  const Spectrum known = spectrum_of(std::move(padded), from_length_);
+  Spectrum wanted(to_length_ / 2 + 1);
 
   for (std::size_t k = 0; k < bins_.size(); ++k) {
     std::complex<double> sum;
@@ -83,10 +75,7 @@ std::vector<double> Resampler::operator()(std::span<const double> samples) const
     }
     wanted[k] = bins_[k].factor * sum;
   }
-  std::vector<double> result(to_length_);
-  thread_fft().inv(result.data(), wanted.data(), to_length_);
-  result.resize(to_samples_);
-  return result;
+  return samples_of(wanted, to_samples_);
 }
 
 double roll_off(double x, double pass, double stop) { return std::erfc(6.8 * ((x - pass) / (stop - pass) - 0.5)) / 2; }
