@@ -1,0 +1,56 @@
+/// The values of fields at any place, and so on another mesh.
+#pragma once
+
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "fields/box_tree.hpp"
+#include "fields/field_mesh.hpp"
+
+namespace lehmann {
+
+/// A place in a FieldMesh.
+struct FieldSite {
+  int element = -1;
+  Vec3 reference;
+  double miss = std::numeric_limits<double>::max();  ///< How far [km] the place asked for is outside the mesh.
+
+  /// The element's polynomial, kept within the range of its values so that a jump inside it cannot overshoot.
+  [[nodiscard]] float value_of(std::span<const float> field) const;
+};
+
+/// Every member may be called from many threads.
+class SiteFinder {
+ public:
+  /// The mesh has to have elements, and to stay in place.
+  explicit SiteFinder(const FieldMesh& mesh);
+
+  /// The site of a point of another mesh's element, or the nearest one. A point on an interface belongs to the side
+  /// on which that element's `middle` is. `guess` is an element that may hold it, or -1.
+  [[nodiscard]] FieldSite find(Vec3 position, Vec3 middle, int guess) const;
+
+ private:
+  struct BoxedElement {
+    TreeBox bounds;
+    int number;
+    [[nodiscard]] const TreeBox& box() const { return bounds; }
+  };
+
+  [[nodiscard]] FieldSite nearest(Vec3 position, int guess) const;
+  [[nodiscard]] FieldSite site_in(int element, Vec3 position, Vec3 start) const;
+
+  const FieldMesh& mesh_;
+  std::vector<BoxedElement> elements_;
+  std::vector<TreeNode> tree_;
+};
+
+struct Interpolated {
+  std::vector<FieldValues> fields;
+  double largest_miss = 0;  ///< [km]
+};
+
+/// Fields of one mesh on the points of another. A point outside the first takes the nearest values.
+Interpolated interpolate(const FieldMesh& from, std::span<const FieldValues> fields, const FieldMesh& onto);
+
+}  // namespace lehmann
