@@ -43,11 +43,11 @@ void check_stations(const RunDirectory& run, const Lattice& lattice, Diagnostics
   const std::vector<std::size_t> dropped = outside_mesh(lattice, run.model.earth, run.receivers);
   for (std::size_t i = 0; i < std::min(dropped.size(), most_named); ++i) {
     const Station& station = run.stations[dropped[i]];
-    diagnostics.warning({station_file(run.path), station.line},
+    diagnostics.warning({station_file(run.path, run.parameters), station.line},
                         fmt::format("station {} is outside the mesh and gets no seismograms", station.code()));
   }
   if (dropped.size() > most_named) {
-    diagnostics.warning({station_file(run.path)},
+    diagnostics.warning({station_file(run.path, run.parameters)},
                         fmt::format("{} more stations are outside the mesh, which leaves {}",
                                     dropped.size() - most_named, run.stations.size() - dropped.size()));
   }

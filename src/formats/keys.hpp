@@ -39,6 +39,7 @@ struct Key {
 struct KeyGroup {
   std::string_view title;
   std::vector<Key> keys;
+  bool shapes_waves = false;  ///< Its keys set the forward field, and not only what is made of it.
 };
 
 const std::vector<KeyGroup>& key_groups();

@@ -102,23 +102,43 @@ int report_step(const RunDirectory& run, double time) {
 
 void SolverLog::report(double time, double displacement, double seconds) {
   if (!is_due(time)) return;
-  const TimeGrid& grid = run().peer_grid;
-  const int step = reported_step_ = report_step(run(), time);
+  reported_step_ = report_step(run(), time);
+  write_report("forward",
+               fmt::format("Time: {:.6g} minutes\n"
+                           "Max norm displacement vector U in solid in all slices for forward prop. (m) = {:.7E}\n",
+                           run().peer_grid.time(reported_step_ - 1) / 60, displacement),
+               seconds);
+}
+
+void SolverLog::start_adjoint_loop(std::int64_t steps) {
+  reported_step_ = 0;
+  note(
+      fmt::format("The adjoint field takes {} steps, with those that rebuild the forward field.\n\n"
+                  "Starting the adjoint loop...\n\n",
+                  steps));
+}
+
+void SolverLog::report_adjoint(double done, double seconds) {
+  const double time = std::lerp(run().peer_grid.start, run().peer_grid.end(), done);
+  if (!is_due(time)) return;
+  reported_step_ = report_step(run(), time);
+  write_report("backward_and_adjoint", "", seconds);
+}
+
+void SolverLog::write_report(std::string_view loop, const std::string& state, double seconds) const {
+  const int step = reported_step_, steps = run().peer_grid.samples;
   const std::string block =
       fmt::format(R"(Time step # {0}
-Time: {1:.6g} minutes
-Max norm displacement vector U in solid in all slices for forward prop. (m) = {2:.7E}
-Elapsed time in seconds = {3:.3f}
-Mean elapsed time per time step in seconds = {4:.7E}
-Time steps done = {0} out of {5}
-Estimated remaining time in seconds = {6:.3f}
-We have done {7:.2f} % of that
+{1}Elapsed time in seconds = {2:.3f}
+Mean elapsed time per time step in seconds = {3:.7E}
+Time steps done = {0} out of {4}
+Estimated remaining time in seconds = {5:.3f}
+We have done {6:.2f} % of that
 
 )",
-                  step, grid.time(step - 1) / 60, displacement, seconds, seconds / step, grid.samples,
-                  seconds / step * (grid.samples - step), 100.0 * step / grid.samples);
+                  step, state, seconds, seconds / step, steps, seconds / step * (steps - step), 100.0 * step / steps);
   note(block);
-  write_file(run().output_folder() / fmt::format("timestamp_forward{:06}", step), list_directed(block));
+  write_file(run().output_folder() / fmt::format("timestamp_{}{:06}", loop, step), list_directed(block));
 }
 
 void SolverLog::finish(double seconds) const {

@@ -55,10 +55,16 @@ class SolverLog : public RunLog {
   /// Reports the latest step that is due, if any is. `displacement` is the largest [m], `seconds` the loop's so far.
   void report(double time, double displacement, double seconds);
 
+  /// The reports then start again. `done` is the part of the adjoint loop that is behind it, from 0 to 1.
+  void start_adjoint_loop(std::int64_t steps);
+  void report_adjoint(double done, double seconds);
+
   /// Writes the sign of success: call it when all output is in place.
   void finish(double seconds) const;
 
  private:
+  void write_report(std::string_view loop, const std::string& state, double seconds) const;
+
   int reported_step_ = 0;
 };
 

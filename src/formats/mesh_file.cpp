@@ -3,110 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
-#include <map>
 #include <optional>
 
 #include "base/parallel.hpp"
+#include "formats/recipe.hpp"
 #include "io/hdf5.hpp"
-#include "io/text.hpp"
 
 namespace lehmann {
 namespace {
 
 constexpr std::int64_t mesh_format_version = 1;
 constexpr const char* mesh_remedy = "a mesh that `lehmann mesh` (xmeshfem3D) has made from this input";
-
-/// The hash of Fowler, Noll and Vo, variant 1a. It is part of the file's format.
-class Checksum {
- public:
-  Checksum& add(std::string_view bytes) {
-    for (const char byte : bytes) value_ = (value_ ^ static_cast<unsigned char>(byte)) * 0x100000001b3U;
-    return *this;
-  }
-  [[nodiscard]] std::int64_t value() const { return static_cast<std::int64_t>(value_); }
-  [[nodiscard]] std::string text() const { return fmt::format("checksum {:016x}", value_); }
-
- private:
-  std::uint64_t value_ = 0xcbf29ce484222325U;
-};
-
-Checksum file_checksum(const std::filesystem::path& path) {
-  std::ifstream file(path, std::ios::binary);
-  std::string block(std::size_t{1} << 20, '\0');
-  Checksum checksum;
-  while (file.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
-    checksum.add(std::string_view(block).substr(0, file.gcount()));
-  }
-  return checksum;
-}
-
-/// Another build of the program may design other layers from the same settings.
-Checksum layering_checksum(const RunDirectory& run) {
-  const Layering layering = design_layering(run.mesh, run.model.earth);
-  Checksum checksum;
-  checksum.add(bytes_of(layering.cells));
-  for (const Layer& layer : layering.layers) {
-    checksum.add(
-        fmt::format("{:.4f} {} {} {};", layer.bottom, layer.radial_degree, layer.doubled_axis, layer.averaged));
-  }
-  return checksum;
-}
-
-/// All that a mesh depends on, by name.
-using MeshRecipe = std::map<std::string, std::string>;
-constexpr const char* layers_entry = "layers";
-
-MeshRecipe recipe_of(const RunDirectory& run) {
-  constexpr std::string_view key_prefixes[] = {"NEX_",           "SHORTEST_PERIOD", "NCHUNKS",
-                                               "ANGULAR_WIDTH_", "CENTER_",         "GAMMA_ROTATION_AZIMUTH",
-                                               "REGIONAL_MESH_", "MODEL",           "USE_FULL_TISO_MANTLE",
-                                               "ELLIPTICITY",    "TOPOGRAPHY"};
-  MeshRecipe recipe{{"Lehmann", LEHMANN_VERSION}, {layers_entry, layering_checksum(run).text()}};
-  for (const auto& setting : run.parameters.settings()) {
-    const auto names_it = [&](std::string_view prefix) { return setting.first.starts_with(prefix); };
-    const bool shapes_it = setting.first == "LENGTH_OF_DAY_IN_SECONDS" && run.parameters.flag("ELLIPTICITY");
-    if (shapes_it || std::any_of(std::begin(key_prefixes), std::end(key_prefixes), names_it)) {
-      recipe[setting.first] = to_string(setting.second);
-    }
-  }
-  // Workflows copy run directories, so a file's name counts from there.
-  for (const std::filesystem::path& file : run.model.files) {
-    const std::string name =
-        absolute(file).lexically_normal().lexically_relative(absolute(run.path).lexically_normal());
-    recipe[name] = file_checksum(file).text();
-  }
-  return recipe;
-}
-
-std::string recipe_text(const MeshRecipe& recipe) {
-  std::string text;
-  for (const auto& [name, value] : recipe) text += fmt::format("{} = {}\n", name, value);
-  return text;
-}
-
-MeshRecipe parse_recipe(std::string_view text) {
-  constexpr std::string_view sign = " = ";
-  MeshRecipe recipe;
-  for (const Line& line : split_lines(text)) {
-    const std::size_t at = line.text.find(sign);
-    if (at != std::string_view::npos) recipe.emplace(line.text.substr(0, at), line.text.substr(at + sign.size()));
-  }
-  return recipe;
-}
-
-/// In words, one for each entry. Other layers are worth a mention only if nothing else explains them.
-std::vector<std::string> recipe_changes(MeshRecipe then, MeshRecipe now) {
-  for (const auto& [name, value] : then) now.try_emplace(name, "not used");
-  std::vector<std::string> changes;
-  for (const auto& [name, value] : now) {
-    const std::string& old = then.try_emplace(name, "not used").first->second;
-    if (old != value && name != layers_entry)
-      changes.push_back(fmt::format("{} was {}, and is now {}", name, old, value));
-  }
-  if (changes.empty() && then != now) changes.emplace_back("this program designs other layers");
-  return changes;
-}
 
 /// A dataset, and where this rank's rows lie in it.
 struct MeshTable {
@@ -186,7 +93,7 @@ void write_mesh_file(const RunDirectory& run, const Mesh& mesh, const MeshModel&
     create_directories(mesh_folder(run));
     file.emplace(mesh_file_path(run));
     file->root().set_integer("format_version", mesh_format_version);
-    file->root().set_text("recipe", recipe_text(recipe_of(run)));
+    file->root().set_text("recipe", recipe_text(mesh_recipe(run)));
   }
   const std::vector<std::int64_t> checksums = element_checksums(mesh, model);
   for_each_mesh_table(
@@ -215,7 +122,7 @@ void check_mesh_file(const RunDirectory& run) {
                      fmt::format("has format version {}, and this program reads {}", version, mesh_format_version),
                      mesh_remedy);
   }
-  const std::vector<std::string> changes = recipe_changes(parse_recipe(file.text("recipe")), recipe_of(run));
+  const std::vector<std::string> changes = recipe_changes(parse_recipe(file.text("recipe")), mesh_recipe(run));
   if (!changes.empty()) {
     throw InputError({path.string()}, fmt::format("is stale: {}", fmt::join(changes, "; ")), mesh_remedy);
   }

@@ -115,12 +115,10 @@ class SliceRegionWriter {
     std::vector<float> cosine(size()), sine(size()), shear(size());
     parallel_for(size(), [&](std::size_t i) {
       const SlicePoint point = at(i);
-      const RadialModel& reference = run_.model.earth.reference();
-      const Layer& layer = mesh_.layer_of(point.element);
-      const Shell& shell = reference.shells()[layer.shell];
       const double radius =
           norm(undeformed_shape(mesh_.lattice, mesh_.element(point.element)).at(point.reference).position);
-      const double mu = shear[i] = point_model(voigt_average(shell.at(std::clamp(radius, shell.bottom, shell.top)))).l;
+      const double mu = shear[i] =
+          reference_shear_modulus(run_.model.earth.reference(), mesh_.layer_of(point.element), radius);
       const auto& extra = model_.layers[mesh_.element(point.element).layer].extra;
       if (extra.empty()) return;
       const std::size_t below = model_.offset(mesh_, point.element) + point.below;
@@ -161,14 +159,9 @@ void write_slice(const RunDirectory& run, const Mesh& mesh, const MeshModel& mod
     bool general = false;
   };
   std::map<SliceRegion, Contents> regions;
-  SliceRegion region = SliceRegion::crust_and_mantle;
+  const std::vector<SliceRegion> layer_regions = slice_regions(mesh.lattice);
   for (std::size_t i = 0; i < model.layers.size(); ++i) {
-    if (mesh.lattice.layers()[i].fluid) {
-      region = SliceRegion::outer_core;
-    } else if (region == SliceRegion::outer_core) {
-      region = SliceRegion::inner_core;
-    }
-    Contents& contents = regions[region];
+    Contents& contents = regions[layer_regions[i]];
     contents.elements.insert(contents.elements.end(), model.layers[i].elements.begin(), model.layers[i].elements.end());
     contents.general |= model.layers[i].symmetry == Symmetry::general;
   }
@@ -176,12 +169,32 @@ void write_slice(const RunDirectory& run, const Mesh& mesh, const MeshModel& mod
     const SliceFiles files{mesh_folder(run), slice, name};
     const SliceRegionWriter writer(run, mesh, model, std::move(contents.elements));
     writer.write_mesh(files);
+    if (!run.parameters.flag("SAVE_MESH_FILES")) continue;
     writer.write_model(files);
     if (contents.general && name == SliceRegion::crust_and_mantle) writer.write_azimuthal_anisotropy(files);
   }
 }
 
 }  // namespace
+
+std::vector<SliceRegion> slice_regions(const Lattice& lattice) {
+  std::vector<SliceRegion> regions;
+  SliceRegion region = SliceRegion::crust_and_mantle;
+  for (const Layer& layer : lattice.layers()) {
+    if (layer.fluid) {
+      region = SliceRegion::outer_core;
+    } else if (region == SliceRegion::outer_core) {
+      region = SliceRegion::inner_core;
+    }
+    regions.push_back(region);
+  }
+  return regions;
+}
+
+float reference_shear_modulus(const RadialModel& reference, const Layer& layer, double radius) {
+  const Shell& shell = reference.shells()[layer.shell];
+  return point_model(voigt_average(shell.at(std::clamp(radius, shell.bottom, shell.top)))).l;
+}
 
 void write_mesh_picture(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, const Communicator& ranks) {
   std::vector<int> elements(mesh.size());

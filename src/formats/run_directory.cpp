@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/adjoint_keys.hpp"
 #include "formats/chunks.hpp"
 #include "formats/fields.hpp"
 #include "formats/geography.hpp"
@@ -169,7 +170,10 @@ std::string source_file(const std::filesystem::path& directory, const Parameters
   return file_in(directory, parameters.flag("USE_FORCE_POINT_SOURCE") ? "DATA/FORCESOLUTION" : "DATA/CMTSOLUTION");
 }
 
-std::string station_file(const std::filesystem::path& directory) { return file_in(directory, "DATA/STATIONS"); }
+std::string station_file(const std::filesystem::path& directory, const Parameters& parameters) {
+  return file_in(directory,
+                 simulation_type(parameters) == SimulationType::kernels ? "DATA/STATIONS_ADJOINT" : "DATA/STATIONS");
+}
 
 Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                            Diagnostics& diagnostics) {
@@ -183,6 +187,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   check_chunks(parameters, diagnostics);
   check_switches(parameters, diagnostics);
   check_movie_keys(parameters, diagnostics);
+  check_adjoint_keys(parameters, diagnostics);
 
   Event event = parse_file(parameters.flag("USE_FORCE_POINT_SOURCE") ? parse_force_sources : parse_moment_sources,
                            source_file(path, parameters), diagnostics);
@@ -191,8 +196,8 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   if (const std::string& name = parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
     rules.from_file = parse_file(parse_time_function, file_in(path, name), diagnostics);
   }
-  std::vector<Station> stations = parse_file(parse_stations, station_file(path), diagnostics);
-  if (stations.empty()) diagnostics.warning({station_file(path)}, "has no stations");
+  std::vector<Station> stations = parse_file(parse_stations, station_file(path, parameters), diagnostics);
+  if (stations.empty()) diagnostics.warning({station_file(path, parameters)}, "has no stations");
 
   std::optional<NamedModel> model = load_model(model_request(path, parameters), diagnostics);
   if (!model) diagnostics.throw_errors();
@@ -201,7 +206,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   const EarthModel& earth = run.model.earth;
   run.mesh = mesh_spec(parameters, run.model, diagnostics);
   run.physics = chosen_physics(parameters, run.mesh, earth);
-  run.receivers = place_receivers(run, station_file(path), diagnostics);
+  run.receivers = place_receivers(run, station_file(path, parameters), diagnostics);
   check_source_depths(run, diagnostics);
   if (run.event.sources.empty()) diagnostics.throw_errors();
 
@@ -213,6 +218,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   run.peer_grid = peer_time_grid(parameters, step, placed.lead, diagnostics);
   const int stride = parameters.integer("NTSTEP_BETWEEN_OUTPUT_SAMPLE");
   run.output_grid = {run.peer_grid.start, step * stride, run.peer_grid.samples / stride};
+  check_misfit_periods(parameters, run.physics.shortest_period, run.output_grid.interval, diagnostics);
   diagnostics.throw_errors();
 
   run.warnings = diagnostics.warnings();

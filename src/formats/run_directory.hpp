@@ -39,7 +39,7 @@ struct RunDirectory {
 
 /// The files as messages name them.
 std::string source_file(const std::filesystem::path& directory, const Parameters& parameters);
-std::string station_file(const std::filesystem::path& directory);
+std::string station_file(const std::filesystem::path& directory, const Parameters& parameters);
 
 /// Only the Par_file, for what has to start before the model is read.
 Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,

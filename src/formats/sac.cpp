@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <iterator>
 #include <numeric>
 
+#include "formats/stored_traces.hpp"
 #include "formats/traces.hpp"
 #include "io/output_file.hpp"
 #include "io/text.hpp"
@@ -47,6 +49,15 @@ class Header {
     integers_.fill(undefined);
     for (std::size_t at = 0; at < text_bytes; at += 8) texts_ += at == KEVNM + 8 ? "        " : "-12345  ";
   }
+
+  /// The numbers of a binary header in this machine's byte order.
+  explicit Header(std::string_view bytes) {
+    std::memcpy(reals_.data(), bytes.data(), sizeof(reals_));
+    std::memcpy(integers_.data(), bytes.data() + sizeof(reals_), sizeof(integers_));
+  }
+
+  [[nodiscard]] float get(Real field) const { return reals_[field]; }
+  [[nodiscard]] int get(Integer field) const { return integers_[field]; }
 
   void set(Real field, double value) { reals_[field] = static_cast<float>(value); }
   void set(Integer field, int value) { integers_[field] = value; }
@@ -118,6 +129,16 @@ Header run_header(const RunDirectory& run) {
   return header;
 }
 
+/// When the header's times count from [s after `time_zero`]. Without a date, the origin marker O is time zero.
+double reference_time(const Header& header, const std::string& file, const Instant& time_zero) {
+  if (header.get(NZYEAR) == undefined) return header.get(O) == undefined ? 0 : -header.get(O);
+  const std::optional<Instant> new_year = Instant::midnight(header.get(NZYEAR), 1, 1);
+  if (!new_year) throw InputError({file}, fmt::format("has the year {}", header.get(NZYEAR)), "a date, or none");
+  const double hours = 24 * (header.get(NZJDAY) - 1.0) + header.get(NZHOUR);
+  const double seconds = 60 * (60 * hours + header.get(NZMIN)) + header.get(NZSEC) + 1e-3 * header.get(NZMSEC);
+  return 1e-6 * static_cast<double>(new_year->microseconds - time_zero.microseconds) + seconds;
+}
+
 class Files : public StationFiles {
  public:
   explicit Files(const RunDirectory& run)
@@ -165,6 +186,32 @@ class Files : public StationFiles {
 
 }  // namespace
 }  // namespace sac
+
+StoredTrace read_sac(const std::string& file, const Instant& time_zero) {
+  using namespace sac;
+  constexpr std::size_t header_bytes = 632, word = 4;
+  std::string bytes = read_file(file, longest_trace_file);
+  const auto is_sac = [&] {
+    const int version = bytes.size() < header_bytes ? 0 : Header(bytes).get(NVHDR);
+    return version == 6 || version == 7;
+  };
+  if (!is_sac()) {
+    for (std::size_t at = 0; at + word <= bytes.size(); at += word) std::reverse(&bytes[at], &bytes[at + word]);
+  }
+  if (!is_sac() || Header(bytes).get(IFTYPE) != time_series || Header(bytes).get(LEVEN) == 0) {
+    throw InputError({file}, "is not a seismogram in SAC's binary format",
+                     "an even time series of header version 6 or 7");
+  }
+  const Header header(bytes);
+  const std::size_t present = (bytes.size() - header_bytes) / word;
+  if (header.get(NPTS) < 0 || static_cast<std::size_t>(header.get(NPTS)) > present) {
+    throw InputError({file}, fmt::format("is cut short: it has {} of {} samples", present, header.get(NPTS)));
+  }
+  const TimeGrid grid{reference_time(header, file, time_zero) + header.get(B), header.get(DELTA), header.get(NPTS)};
+  StoredTrace trace{file, grid, std::vector<float>(grid.samples)};
+  std::copy_n(&bytes[header_bytes], word * grid.samples, reinterpret_cast<char*>(trace.samples.data()));
+  return trace;
+}
 
 std::unique_ptr<StationFiles> sac_files(const RunDirectory& run) { return std::make_unique<sac::Files>(run); }
 

@@ -85,9 +85,10 @@ std::shared_ptr<const Handle> string_type(const Handle& owner, std::size_t lengt
   return type;
 }
 
-void write_attribute(const Handle& owner, const std::string& name, hid_t type, const void* value) {
-  const Handle scalar = owner.own(H5Screate(H5S_SCALAR));
-  const Handle attribute = owner.own(H5Acreate2(owner.id(), name.c_str(), type, scalar.id(), H5P_DEFAULT, H5P_DEFAULT));
+void write_attribute(const Handle& owner, const std::string& name, hid_t type, const void* value,
+                     const hsize_t* length = nullptr) {
+  const Handle space = owner.own(length == nullptr ? H5Screate(H5S_SCALAR) : H5Screate_simple(1, length, nullptr));
+  const Handle attribute = owner.own(H5Acreate2(owner.id(), name.c_str(), type, space.id(), H5P_DEFAULT, H5P_DEFAULT));
   owner.check(H5Awrite(attribute.id(), type, value));
 }
 
@@ -150,6 +151,11 @@ void Object::set_number(const std::string& attribute, double value) const {
 
 void Object::set_integer(const std::string& attribute, std::int64_t value) const {
   write_attribute(handle(), attribute, H5T_NATIVE_INT64, &value);
+}
+
+void Object::set_integers(const std::string& attribute, std::span<const std::int64_t> values) const {
+  const hsize_t length = values.size();
+  write_attribute(handle(), attribute, H5T_NATIVE_INT64, values.data(), &length);
 }
 
 bool Object::has_attribute(const std::string& attribute) const {
@@ -216,6 +222,16 @@ void Group::write_texts(const std::string& name, std::span<const std::string> te
   const auto type = string_type(handle(), width);
   const auto list = new_dataset(handle(), name, type->id(), {texts.size()}, Growth::fixed);
   handle().check(H5Dwrite(list->id(), type->id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, padded.data()));
+}
+
+std::vector<std::string> Group::names() const {
+  std::vector<std::string> names;
+  const auto keep = [](hid_t, const char* name, const H5L_info_t*, void* list) -> herr_t {
+    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+    return 0;
+  };
+  handle().check(H5Literate(handle().id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, keep, &names));
+  return names;
 }
 
 bool Group::contains(const std::string& name) const {

@@ -54,6 +54,7 @@ class Object {
   void set_text(const std::string& attribute, std::string_view value) const;
   void set_number(const std::string& attribute, double value) const;
   void set_integer(const std::string& attribute, std::int64_t value) const;
+  void set_integers(const std::string& attribute, std::span<const std::int64_t> values) const;
 
   [[nodiscard]] bool has_attribute(const std::string& attribute) const;
   /// Of fixed length, as `set_text` writes it.
@@ -116,6 +117,8 @@ class Group : public Object {
   /// A list of strings, padded with zeros to the longest.
   void write_texts(const std::string& name, std::span<const std::string> texts) const;
 
+  /// Of its groups and datasets, in alphabetical order.
+  [[nodiscard]] std::vector<std::string> names() const;
   [[nodiscard]] bool contains(const std::string& name) const;
   [[nodiscard]] Group group(const std::string& name) const;
   [[nodiscard]] Dataset dataset(const std::string& name) const;
