@@ -16,6 +16,8 @@ using Scalar = float;
 #define GLOBAL
 #define RESTRICT __restrict__
 #define FLOAT4 make_float4
+#define FLOAT_BITS __float_as_uint
+#define BITS_FLOAT __uint_as_float
 #define LOCAL_INDEX static_cast<int>(threadIdx.x)
 #define GROUP_INDEX static_cast<int>(blockIdx.x)
 #define FOR_EACH(i, count) if (const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < (count))
@@ -35,9 +37,12 @@ POINTWISE float reciprocal(float x) { return __fdividef(1, x); }
 // These use the tensors.
 #include "physics/element_point.h"
 #include "physics/field_kernels.h"
+#include "physics/sensitivity_point.h"
+#include "physics/smoothing_kernels.h"
 #include "runtime/halo_kernels.h"
-// This uses the physics.
+// These use the point physics.
 #include "gpu/element_kernel.h"
+#include "physics/adjoint_kernels.h"
 
 constexpr int variant_number(int medium, int levels, int pattern) { return (medium * 3 + levels - 3) * 4 + pattern; }
 

@@ -63,8 +63,10 @@ class GpuElements final : public ElementForces {
     }
   }
 
-  void forget() override {
-    for (DeviceSet& set : sets_) set.memory.zero();
+  std::vector<DeviceBuffer<Float4>*> memory() override {
+    std::vector<DeviceBuffer<Float4>*> buffers;
+    for (DeviceSet& set : sets_) buffers.push_back(&set.memory);
+    return buffers;
   }
 
  private:

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <CL/opencl.hpp>
+#include <algorithm>
 #include <list>
 #include <map>
 
@@ -13,7 +14,7 @@
 namespace lehmann {
 namespace embedded {
 extern const std::string_view opencl_prelude, kernel_types, tensors, element_point, element_kernel, field_kernels,
-    halo_kernels, lanes_portable, lanes_nvidia;
+    halo_kernels, smoothing_kernels, lanes_portable, lanes_nvidia, sensitivity_point, adjoint_kernels;
 }
 
 namespace {
@@ -57,10 +58,6 @@ class OpenClBackend final : public GpuBackend {
       has_warps_ = generation >= 7;
       options_ += fmt::format(" -DNVIDIA_GENERATION={} -cl-nv-maxrregcount=128", generation);
     }
-    std::vector<cl::Kernel> kernels;
-    build("", {{"field_kernels.h", embedded::field_kernels}, {"halo_kernels.h", embedded::halo_kernels}})
-        .createKernels(&kernels);
-    for (const cl::Kernel& kernel : kernels) kernels_[kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()] = kernel;
   }
   ~OpenClBackend() override {
     for (const auto& [buffer, address] : pinned_)
@@ -80,27 +77,27 @@ class OpenClBackend final : public GpuBackend {
       return std::span(static_cast<std::byte*>(address), bytes);
     });
   }
+  // The host does the waiting between the two queues: some drivers take milliseconds to pass an event from one to the
+  // other.
   void start_download(Handle from, std::span<std::byte> to) override {
+    pending_from_ = from;
+    pending_to_ = to;
     checked([&] {
-      std::vector<cl::Event> packed(1);
-      work_.enqueueMarkerWithWaitList(nullptr, packed.data());
+      work_.enqueueMarkerWithWaitList(nullptr, &packed_);
       work_.flush();
-      copies_.enqueueReadBuffer(buffer_of(from), CL_FALSE, 0, to.size(), to.data(), &packed);
-      copies_.flush();
     });
   }
   void finish_download() override {
     checked([&] {
       work_.flush();
-      copies_.finish();
+      packed_.wait();
+      copies_.enqueueReadBuffer(buffer_of(pending_from_), CL_TRUE, 0, pending_to_.size(), pending_to_.data());
     });
   }
   void start_upload(std::span<const std::byte> from, Handle to) override {
     checked([&] {
-      std::vector<cl::Event> arrived(1);
-      copies_.enqueueWriteBuffer(buffer_of(to), CL_FALSE, 0, from.size(), from.data(), nullptr, arrived.data());
-      copies_.flush();
-      work_.enqueueBarrierWithWaitList(&arrived);
+      copies_.enqueueWriteBuffer(buffer_of(to), CL_FALSE, 0, from.size(), from.data());
+      copies_.finish();
     });
   }
 
@@ -137,7 +134,30 @@ class OpenClBackend final : public GpuBackend {
 
   void run(std::string_view kernel, int count, std::span<const KernelArgument> arguments) override {
     constexpr int threads = 128;
-    checked([&] { start(kernels_.at(std::string(kernel)), (count - 1) / threads + 1, threads, arguments); });
+    checked([&] { start(portable_kernel(std::string(kernel)), (count - 1) / threads + 1, threads, arguments); });
+  }
+
+  /// Compiling takes seconds, so each group of files waits until one of its kernels is wanted.
+  cl::Kernel& portable_kernel(const std::string& name) {
+    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
+    const std::vector<Files> groups{
+        {{"field_kernels.h", embedded::field_kernels}, {"halo_kernels.h", embedded::halo_kernels}},
+        {{"smoothing_kernels.h", embedded::smoothing_kernels}},
+        {{"element_point.h", embedded::element_point},
+         {"sensitivity_point.h", embedded::sensitivity_point},
+         {"field_kernels.h", embedded::field_kernels},
+         {"adjoint_kernels.h", embedded::adjoint_kernels}}};
+    const auto defines_it = [&](const auto& file) {
+      return file.second.find("void " + name + "(") != std::string::npos;
+    };
+    for (const Files& group : groups) {
+      if (std::none_of(group.begin(), group.end(), defines_it)) continue;
+      std::vector<cl::Kernel> kernels;
+      build("", group).createKernels(&kernels);
+      for (const cl::Kernel& kernel : kernels) kernels_.try_emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel);
+      break;
+    }
+    return kernels_.at(name);
   }
 
   void start(cl::Kernel& kernel, std::size_t groups, std::size_t threads, std::span<const KernelArgument> arguments) {
@@ -167,6 +187,9 @@ class OpenClBackend final : public GpuBackend {
   cl::Context context_;
   cl::CommandQueue work_, copies_;
   std::string options_ = "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -cl-no-signed-zeros -w";
+  cl::Event packed_;
+  Handle pending_from_ = nullptr;
+  std::span<std::byte> pending_to_;
   bool has_warps_ = false;
   std::map<std::string, cl::Kernel> kernels_;
   std::list<std::pair<cl::Buffer, void*>> pinned_;

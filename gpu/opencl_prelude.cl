@@ -10,6 +10,8 @@ typedef float Scalar;
 #define SHARED local
 #define RESTRICT restrict
 #define FLOAT4(x, y, z, w) ((float4)(x, y, z, w))
+#define FLOAT_BITS as_uint
+#define BITS_FLOAT as_float
 #define LOCAL_INDEX ((int)get_local_id(0))
 #define GROUP_INDEX ((int)get_group_id(0))
 #define SHARED_ADDRESS(pointer) ((uint)(size_t)(pointer))

@@ -33,6 +33,12 @@ struct RimChoice {
 /// on a fluid's boundary has one point in each medium.
 struct PointRuns {
   int solid_rim_end = 0, rim_end = 0, solid_end = 0, end = 0;
+
+  /// The first point and the count of each run of one medium.
+  [[nodiscard]] std::array<std::array<int, 2>, 2> of_medium(bool fluid) const {
+    if (fluid) return {{{solid_rim_end, rim_end - solid_rim_end}, {solid_end, end - solid_end}}};
+    return {{{0, solid_rim_end}, {rim_end, solid_end - rim_end}}};
+  }
 };
 
 class Mesh {

@@ -2,13 +2,22 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# The small planets on which both the forward and the adjoint solver are tested.
+add_library(experiment STATIC wave/experiment.cpp)
+target_link_libraries(experiment PUBLIC lehmann_wave GTest::gtest)
+target_include_directories(experiment PRIVATE .)
+
 foreach(folder base io runtime physics earth mesher wave adjoint fields formats app)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/experiment\\.cpp$")
   if(NOT sources)
     continue()
   endif()
   add_executable(test_${folder} ${sources})
   target_link_libraries(test_${folder} PRIVATE lehmann_${folder} GTest::gmock GTest::gtest_main)
+  if(folder MATCHES "wave|adjoint")
+    target_link_libraries(test_${folder} PRIVATE experiment)
+  endif()
   if(TARGET lehmann_netcdf AND folder MATCHES "earth|wave|formats")
     target_link_libraries(test_${folder} PRIVATE lehmann_netcdf)
   endif()

@@ -1,1 +1,149 @@
 #include "adjoint/kernel_run.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "adjoint/products.hpp"
+#include "base/parallel.hpp"
+
+namespace lehmann {
+namespace {
+
+/// The steps between two updates of the attenuation's filter, and the updates between two frames.
+struct Sampling {
+  int steps, updates;
+};
+
+/// A sum over samples gives the integral of a product exactly if their rate exceeds the two highest frequencies
+/// together. The filter needs ten samples in the shortest period.
+Sampling choose_sampling(Simulation& forward, double time_step, double shortest_period, const Communicator& ranks) {
+  const double cycle = 2 * pi * time_step / shortest_period;  // in radians a step
+  const double adjoint = std::lerp(TimeWarp::adjoint_pass, TimeWarp::adjoint_stop, 0.75) * cycle;
+  const double stride = 2 * pi / (adjoint + ranks.max(forward.source_term().bandwidth(6 * cycle)));
+  const int steps = static_cast<int>(stride / std::ceil(stride * time_step / (shortest_period / 10)));
+  return {steps, static_cast<int>(stride / steps)};
+}
+
+double largest_force(std::span<const AdjointSource> sources) {
+  double largest = 0;
+  for (const AdjointSource& source : sources) {
+    for (const std::vector<float>& component : source.force) {
+      for (const float value : component) largest = std::max<double>(largest, std::abs(value));
+    }
+  }
+  return largest;
+}
+
+}  // namespace
+
+double kernel_workspace_bytes(double element_points, double mesh_points, const KernelChoice& choice) {
+  const double sums = choice.stiffness ? 27 : 6, geometry = 1 + 4 * SHAPE_RECORDS / 100.0;
+  return sizeof(float) *
+         (element_points * (sums + geometry) + mesh_points * (4 * (SOLIDS + 2) + (choice.hessian ? 2 : 1)));
+}
+
+class KernelRun::Work {
+ public:
+  Work(Backend& backend, Wavefield& field, Simulation& forward, const Discretization& problem,
+       const Communicator& ranks, const KernelChoice& choice)
+      : backend_(backend),
+        field_(field),
+        forward_(forward),
+        problem_(problem),
+        ranks_(ranks),
+        sampling_(choose_sampling(forward, field.time_step(), problem.physics.shortest_period, ranks)),
+        acceleration_(backend, field, sampling_.steps * sampling_.updates),
+        products_(backend, problem, ranks, choice.stiffness, choice.hessian),
+        frames_(backend, field, forward, acceleration_, ranks,
+                {sampling_.steps * sampling_.updates, choice.hessian, choice.device_budget, choice.host_budget}) {}
+
+  void advance_forward(int steps) {
+    forward_.advance(steps, [&](int step) { frames_.take_step(step); });
+  }
+
+  [[nodiscard]] int adjoint_steps() const {
+    return frames_.count() == 0
+               ? 0
+               : last_step() + 1 - frames_.step_of(0) + acceleration_.reach() + frames_.replayed_steps();
+  }
+
+  /// The adjoint field's step n is minus the forward one's, so the two fields of a product are at the same time.
+  Sensitivity run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress) {
+    forward_.check_stability();
+    const double largest = ranks_.max(largest_force(sources)), scale = largest > 0 ? largest : 1;
+    SourceTerm source_term(backend_, excitations(sources, scale));
+    const double time_step = field_.time_step();
+    field_.restart(time_step);
+    field_.set_reversed(true);
+    products_.clear();
+    int done = 0;
+    const auto count_step = [&] {
+      if (++done % check_interval != 0) return;
+      checked_size(field_, forward_.warp().time(last_step() - done));
+      if (progress) progress(done);
+    };
+    for (int step = last_step(), index = frames_.count() - 1; index >= 0; --step) {
+      const int offset = frames_.step_of(index) - step;
+      if ((step - forward_.first_step()) % sampling_.steps == 0) {
+        products_.filter(field_.displacement(), sampling_.steps * time_step, offset == 0);
+      }
+      if (offset >= -acceleration_.reach()) {
+        // A replay uses `acceleration_` too, so it has to come first.
+        const ForwardFrame& frame = frames_.frame(index, count_step);
+        acceleration_.take(offset, true);
+        if (offset == 0) products_.add_strains(field_.displacement(), frame);
+        if (offset == acceleration_.reach()) products_.add_inertia(acceleration_.values(), frame), --index;
+      }
+      field_.advance([&](DeviceBuffer<Float4>& momentum) { source_term.add(-step, momentum); });
+      count_step();
+    }
+    checked_size(field_, forward_.warp().time(forward_.first_step()));
+    if (progress) progress(done);
+    const double unit = scale * forward_.field_unit() * sampling_.steps * sampling_.updates * time_step;
+    return products_.sensitivity(unit, unit * newton / metre);
+  }
+
+ private:
+  static constexpr int check_interval = 200;
+
+  [[nodiscard]] int last_step() const { return forward_.warp().last_step(); }
+
+  [[nodiscard]] std::vector<Excitation> excitations(std::span<const AdjointSource> sources, double scale) const {
+    std::vector<Excitation> all(3 * sources.size());
+    const auto excite = [&](std::size_t index) {
+      const AdjointSource& source = sources[index / 3];
+      std::vector<float> force = source.force[index % 3];
+      if (force.empty()) return;
+      all[index].load = receiver_load(problem_, source.receiver.site, source.receiver.axes[index % 3]);
+      if (all[index].load.points.empty()) return;
+      for (float& value : force) value = static_cast<float>(value / scale);
+      all[index].history = forward_.warp().warp_adjoint_source(source.grid, force, forward_.first_step());
+    };
+    parallel_for(all.size(), excite, 3);
+    return all;
+  }
+
+  Backend& backend_;
+  Wavefield& field_;
+  Simulation& forward_;
+  const Discretization& problem_;
+  Communicator ranks_;
+  Sampling sampling_;
+  Acceleration acceleration_;
+  Products products_;
+  ForwardFrames frames_;
+};
+
+KernelRun::KernelRun(Backend& backend, Wavefield& field, Simulation& forward, const Discretization& problem,
+                     const Communicator& ranks, const KernelChoice& choice)
+    : work_(std::make_unique<Work>(backend, field, forward, problem, ranks, choice)) {}
+KernelRun::~KernelRun() = default;
+
+void KernelRun::advance_forward(int steps) { work_->advance_forward(steps); }
+int KernelRun::adjoint_steps() const { return work_->adjoint_steps(); }
+
+Sensitivity KernelRun::run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress) {
+  return work_->run_adjoint(sources, progress);
+}
+
+}  // namespace lehmann

@@ -21,7 +21,8 @@ struct AdjointSource {
 ///     delta chi = integral(density delta rho + a delta A + ... + loss delta(1 / Q)) dV
 ///
 /// with V in km³, rho in g/cm³ and the moduli in GPa. They are those of a radially anisotropic medium even where the
-/// model is isotropic. A fluid has `density`, and in `c` the derivative by its bulk modulus; its other members are zero.
+/// model is isotropic. A fluid has `density`, and in `c` the derivative by its bulk modulus; its other members are
+/// zero.
 struct PointSensitivity {
   float density, a, c, l, n, f, loss;
   /// The integral of the product of the two fields' accelerations, in m/s² for a force in N, if it was asked for.

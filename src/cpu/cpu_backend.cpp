@@ -5,6 +5,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <cstring>
 #include <list>
 #include <map>
@@ -21,15 +23,25 @@ namespace portable {
 using Real = float;
 using Scalar = float;
 using float4 = Float4;
+using std::exp;
 #define POINTWISE static inline __attribute__((always_inline))
 #define KERNEL static
 #define GLOBAL
 #define FLOAT4(...) (Float4{__VA_ARGS__})
 #define FOR_EACH(i, count) _Pragma("omp for schedule(static) nowait") for (int i = 0; i < (count); ++i)
+#define UNROLL _Pragma("GCC unroll 32")
+#define FLOAT_BITS std::bit_cast<unsigned int>
+#define BITS_FLOAT std::bit_cast<float>
+POINTWISE float reciprocal(float x) { return 1 / x; }
 #include "physics/tensors.h"
 // The kernels use the tensors.
+#include "physics/element_point.h"
 #include "physics/field_kernels.h"
+#include "physics/sensitivity_point.h"
+#include "physics/smoothing_kernels.h"
 #include "runtime/halo_kernels.h"
+// These use the point physics.
+#include "physics/adjoint_kernels.h"
 }  // namespace portable
 
 using Arguments = std::span<const KernelArgument>;

@@ -57,20 +57,16 @@ class PackedSet {
     shapes_ = {device, count * shape * lanes, "element shapes"};
     materials_ = {device, copies.size() * points * 4 * rows * lanes, "material"};
     defects_ = {device, copies.size() * defects * lanes, "attenuation"};
-    memory_ = {device, count * memory * lanes, "memory variables"};
+    memory_ = {device, count * memory * lanes / 4, "memory variables"};
     packs.resize(count);
     parallel_for(count, [&](std::size_t pack) {
       int* numbers = address_of(points_) + pack * points * lanes;
       float* coefficients = address_of(shapes_) + pack * shape * lanes;
       float* material = address_of(materials_) + copy_of[pack] * points * 4 * rows * lanes;
       float* defect = address_of(defects_) + copy_of[pack] * defects * lanes;
-      packs[pack] = {&tables_,
-                     static_cast<int>(std::min(lanes, set.size() - pack * lanes)),
-                     numbers,
-                     coefficients,
-                     material,
-                     defect,
-                     address_of(memory_) + pack * memory * lanes};
+      packs[pack] = {
+          &tables_, static_cast<int>(std::min(lanes, set.size() - pack * lanes)), numbers, coefficients, material,
+          defect,   static_cast<float*>(memory_.handle()) + pack * memory * lanes};
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         const std::size_t e = element(pack, lane), block = set.blocks[e];
         const auto put = [&](float* to, std::size_t first, std::initializer_list<float> values) {
@@ -92,14 +88,15 @@ class PackedSet {
     });
   }
 
-  void forget() { memory_.zero(); }
+  DeviceBuffer<Float4>& memory() { return memory_; }
 
   std::vector<Pack> packs;
 
  private:
   PackTables tables_;
   DeviceBuffer<int> points_;
-  DeviceBuffer<float> shapes_, materials_, defects_, memory_;
+  DeviceBuffer<float> shapes_, materials_, defects_;
+  DeviceBuffer<Float4> memory_;
 };
 
 class PackedElements final : public ElementForces {
@@ -130,8 +127,10 @@ class PackedElements final : public ElementForces {
     });
   }
 
-  void forget() override {
-    for (PackedSet& set : sets_) set.forget();
+  std::vector<DeviceBuffer<Float4>*> memory() override {
+    std::vector<DeviceBuffer<Float4>*> buffers;
+    for (PackedSet& set : sets_) buffers.push_back(&set.memory());
+    return buffers;
   }
 
  private:

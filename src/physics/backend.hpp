@@ -47,8 +47,8 @@ class ElementForces {
   /// Adds the elements' forces to `momentum` and moves their memory on by one step.
   virtual void add(const StepConstants& step, const DeviceBuffer<Float4>& displacement,
                    DeviceBuffer<Float4>& momentum) = 0;
-  /// Puts the memory variables back to zero.
-  virtual void forget() = 0;
+  /// The memory variables, in the back end's own layout. Zeros are a state of rest.
+  virtual std::vector<DeviceBuffer<Float4>*> memory() = 0;
 };
 
 class Backend : public Device {

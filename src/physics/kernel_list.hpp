@@ -10,6 +10,7 @@
 ///     GLOBAL         a pointer to device memory
 ///     FOR_EACH(i, n) every i below n, in any order and in parallel
 ///     FLOAT4(...)    a float4 from its four parts
+///     FLOAT_BITS(x)  a float's bits as an unsigned int; BITS_FLOAT(n) is the reverse
 #pragma once
 
 #define LEHMANN_PORTABLE_KERNELS(X) \
@@ -18,7 +19,14 @@
   X(advance_points)                 \
   X(advance_fluid_rim)              \
   X(advance_solid_rim)              \
+  X(add_to_difference)              \
+  X(pack_points)                    \
+  X(swirl_points)                   \
+  X(relax_points)                   \
+  X(sum_point_products)             \
+  X(sum_strain_products)            \
   X(add_forces)                     \
   X(sample_field)                   \
+  X(add_gaussian_sums)              \
   X(largest_values)                 \
   X(scale_and_seed)

@@ -9,6 +9,7 @@
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
 #include "mesher/averaging.hpp"
+#include "wave/memory_points.hpp"
 #include "wave/stiffness.hpp"
 
 namespace lehmann {
@@ -16,17 +17,8 @@ namespace {
 
 constexpr double sponge_q = 30, sponge_width = 15 * degree;
 
-double loss_in_sponge(const Sponge& sponge, Vec3 position, double loss) {
-  const double beyond = angle_between(sponge.centre, position) - sponge.radius;
-  if (beyond <= 0) return loss;
-  const double kept = (1 + std::cos(pi * std::min(beyond / sponge_width, 1.0))) / 2;
-  return 1 / std::lerp(sponge_q, 1 / std::max(loss, 1e-4), kept);
-}
-
-/// How much more a point weighs in the rule on the inner points alone than in the whole one. The inner rule of five
-/// points is exact to degree 3.
-double inner_boost(const GllBasis& basis, int i) {
-  return (basis.size == 5 ? (i == 2 ? 4. / 9 : 7. / 9) : 2.0 / (basis.size - 2)) / basis.weights[i];
+Float4 record(double x, double y, double z, double w) {
+  return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)};
 }
 
 class SetBuilder {
@@ -34,7 +26,8 @@ class SetBuilder {
   SetBuilder(const Discretization& problem, const AbsorptionBand& band) : problem_(problem), band_(band) {}
 
   [[nodiscard]] ElementSet build(const std::vector<int>& elements, ElementKind kind) const {
-    const auto& [earth, mesh, model, physics] = problem_;
+    const Mesh& mesh = problem_.mesh;
+    const MeshModel& model = problem_.model;
     const Layer& layer = mesh.layer_of(elements.front());
     ElementSet set{kind};
 
@@ -43,7 +36,7 @@ class SetBuilder {
     set.blocks.resize(elements.size());
     for (std::size_t i = 0; i < elements.size(); ++i) {
       const int index = mesh.element(elements[i]).layer, fresh = static_cast<int>(makers.size());
-      const bool uniform = model.layers[index].uniform && !physics.sponge;
+      const bool uniform = model.layers[index].uniform && !problem_.physics.sponge;
       set.blocks[i] = uniform ? layer_blocks.try_emplace(index, fresh).first->second : fresh;
       if (set.blocks[i] == fresh) makers.push_back(elements[i]);
     }
@@ -58,23 +51,15 @@ class SetBuilder {
                                  std::span(set.defects).subspan(block * defects, defects));
     });
 
-    set.points.resize(elements.size() * points);
-    set.shapes.resize(elements.size() * SHAPE_RECORDS);
-    parallel_for(elements.size(), [&](std::size_t i) {
-      std::copy_n(mesh.points(elements[i]).begin(), points, &set.points[i * points]);
-      for (int m = 0; m < SHAPE_RECORDS; ++m) {
-        const Vec3 c = model.shapes[elements[i]].coefficients[m];
-        set.shapes[i * SHAPE_RECORDS + m] = record(c.x, c.y, c.z, m < SOLIDS ? shares[set.blocks[i]][m] : 0);
-      }
-    });
+    copy_geometry(problem_, elements, set);
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+      for (int l = 0; l < SOLIDS; ++l)
+        set.shapes[i * SHAPE_RECORDS + l].w = static_cast<float>(shares[set.blocks[i]][l]);
+    }
     return set;
   }
 
  private:
-  static Float4 record(double x, double y, double z, double w) {
-    return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)};
-  }
-
   /// Returns the solids' shares at the element's mean Q: they hardly depend on it.
   std::array<double, SOLIDS> fill_block(const ElementSet& set, int element, std::span<Float4> materials,
                                         std::span<float> defects) const {
@@ -93,6 +78,7 @@ class SetBuilder {
     const Shell& shell = hydrostatic.shells()[hydrostatic.shell_at((layer.bottom + layer.top) / 2)];
     std::array<std::array<double, 2>, highest_degree + 1> weight{};  // rho g / r and 4 pi G rho²
     double mean_loss = 0;
+    ElementValues all_defects{};
     for (int line = 0; line < 25; ++line) {
       const int i = line % 5, j = line / 5;
       const ShapeLine through =
@@ -108,7 +94,7 @@ class SetBuilder {
                        4 * pi * gravitational_constant * density * density};
         }
         const PointModel& point = points[25 * k + line];
-        const double loss = physics.sponge ? loss_in_sponge(*physics.sponge, position, point.loss) : point.loss;
+        const double loss = effective_loss(physics, position, point.loss);
         mean_loss += loss / layer.points();
         const AnelasticModuli anelastic =
             physics.attenuation == Attenuation::none ? AnelasticModuli{} : band_.moduli(loss);
@@ -128,12 +114,14 @@ class SetBuilder {
             row[25 * r] = record(c[4 * r - 2], c[4 * r - 1], c[4 * r], r + 1 < rows ? c[4 * r + 1] : 0);
           }
         }
-        if (const int slot = set.memory_slot(i, j, k); slot >= 0) {
-          const double boost = (set.pattern == INNER_POINTS ? inner_boost(across, i) * inner_boost(across, j) : 1) *
-                               (set.pattern != ALL_POINTS ? inner_boost(upward, k) : 1);
-          defects[slot] = static_cast<float>(2 * boost * anelastic.defect * point.l);
-        }
+        all_defects[25 * k + line] = 2 * anelastic.defect * point.l;
       }
+    }
+    if (!defects.empty()) all_defects = MemoryPoints(set).gathered(all_defects);
+    for (int p = 0; p < layer.points(); ++p) {
+      // A sharp step in Q could make a share negative, and that would feed the waves.
+      const int slot = set.memory_slot(p % 5, p / 5 % 5, p / 25);
+      if (slot >= 0) defects[slot] = static_cast<float>(std::max(all_defects[p], 0.0));
     }
     return band_.moduli(mean_loss).shares;
   }
@@ -160,6 +148,26 @@ std::vector<double> largest_losses(const Discretization& problem, const Communic
 
 }  // namespace
 
+void copy_geometry(const Discretization& problem, const std::vector<int>& elements, ElementSet& set) {
+  const std::size_t points = 25UL * set.levels;
+  set.points.resize(elements.size() * points);
+  set.shapes.resize(elements.size() * SHAPE_RECORDS);
+  parallel_for(elements.size(), [&](std::size_t i) {
+    std::copy_n(problem.mesh.points(elements[i]).begin(), points, &set.points[i * points]);
+    for (int m = 0; m < SHAPE_RECORDS; ++m) {
+      const Vec3 c = problem.model.shapes[elements[i]].coefficients[m];
+      set.shapes[i * SHAPE_RECORDS + m] = record(c.x, c.y, c.z, 0);
+    }
+  });
+}
+
+double effective_loss(const Physics& physics, Vec3 position, double loss) {
+  const double beyond = physics.sponge ? angle_between(physics.sponge->centre, position) - physics.sponge->radius : 0;
+  if (beyond <= 0) return loss;
+  const double kept = (1 + std::cos(pi * std::min(beyond / sponge_width, 1.0))) / 2;
+  return 1 / std::lerp(sponge_q, 1 / std::max(loss, 1e-4), kept);
+}
+
 ElementKind element_kind(const Layer& layer, Symmetry symmetry, const Physics& physics, double loss) {
   if (layer.fluid) return {FLUID, layer.levels(), physics.rotation_rate != 0 ? ALL_POINTS : NO_POINTS};
   const Medium medium = symmetry == Symmetry::isotropic ? ISOTROPIC : symmetry == Symmetry::radial ? RADIAL : GENERAL;
@@ -169,11 +177,10 @@ ElementKind element_kind(const Layer& layer, Symmetry symmetry, const Physics& p
   return {medium, layer.levels(), q < 25 ? ALL_POINTS : q < 100 ? INNER_LEVELS : INNER_POINTS};
 }
 
-ElementSets make_element_sets(const Discretization& problem, const AbsorptionBand& band, const Communicator& ranks) {
+std::vector<ElementKind> layer_kinds(const Discretization& problem, const Communicator& ranks) {
   const std::vector<Layer>& layers = problem.mesh.lattice.layers();
   const std::vector<double> losses = largest_losses(problem, ranks);
   std::vector<ElementKind> kinds;
-  std::vector<std::size_t> kind_of_layer;
   for (std::size_t i = 0; i < layers.size(); ++i) {
     if (problem.physics.attenuation != Attenuation::none && losses[i] > 1.001 / AbsorptionBand::lowest_q) {
       throw InputError({},
@@ -181,7 +188,15 @@ ElementSets make_element_sets(const Discretization& problem, const AbsorptionBan
                                    layers[i].bottom, layers[i].top),
                        fmt::format("Q of at least {}", AbsorptionBand::lowest_q));
     }
-    const ElementKind kind = element_kind(layers[i], problem.model.layers[i].symmetry, problem.physics, losses[i]);
+    kinds.push_back(element_kind(layers[i], problem.model.layers[i].symmetry, problem.physics, losses[i]));
+  }
+  return kinds;
+}
+
+ElementSets make_element_sets(const Discretization& problem, const AbsorptionBand& band, const Communicator& ranks) {
+  std::vector<ElementKind> kinds;
+  std::vector<std::size_t> kind_of_layer;
+  for (const ElementKind& kind : layer_kinds(problem, ranks)) {
     kind_of_layer.push_back(std::find(kinds.begin(), kinds.end(), kind) - kinds.begin());
     if (kind_of_layer.back() == kinds.size()) kinds.push_back(kind);
   }

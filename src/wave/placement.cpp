@@ -123,26 +123,38 @@ class PatchMoment {
   std::vector<std::vector<Vec3>> forces_;
 };
 
+/// The site and its distance from where it was put, if this rank has it.
+std::optional<std::pair<PlacedSite, double>> place_here(const Discretization& problem, const Site& site, int index) {
+  if (!may_hold(problem.mesh, site.direction, site_tolerance)) return std::nullopt;
+  const auto location = locate(problem.mesh.lattice, problem.earth, site.direction, site.depth, site_tolerance);
+  if (!location || location->miss > site_tolerance) return std::nullopt;
+  const auto element = index_of(problem.mesh, location->element, site.direction, site_tolerance);
+  if (!element) return std::nullopt;
+  return {{{index, *element, location->reference}, location->miss}};
+}
+
 }  // namespace
 
 Placement place_sites(const Discretization& problem, std::span<const Site> sites, const Communicator& ranks) {
   Placement placement{{}, std::vector(sites.size(), std::numeric_limits<double>::infinity())};
-  std::vector<std::optional<PlacedSite>> found(sites.size());
-  parallel_for(sites.size(), [&](std::size_t s) {
-    const auto [direction, depth] = sites[s];
-    if (!may_hold(problem.mesh, direction, site_tolerance)) return;
-    const auto location = locate(problem.mesh.lattice, problem.earth, direction, depth, site_tolerance);
-    if (!location || location->miss > site_tolerance) return;
-    if (const auto element = index_of(problem.mesh, location->element, direction, site_tolerance)) {
-      found[s] = {static_cast<int>(s), *element, location->reference};
-      placement.misses[s] = location->miss;
-    }
-  });
+  std::vector<std::optional<std::pair<PlacedSite, double>>> found(sites.size());
+  parallel_for(sites.size(), [&](std::size_t s) { found[s] = place_here(problem, sites[s], static_cast<int>(s)); });
   for (const auto& site : found) {
-    if (site) placement.own.push_back(*site);
+    if (!site) continue;
+    placement.own.push_back(site->first);
+    placement.misses[site->first.index] = site->second;
   }
   ranks.min(placement.misses);
   return placement;
+}
+
+Load receiver_load(const Discretization& problem, const Site& site, Vec3 axis) {
+  const auto placed = place_here(problem, site, 0);
+  if (!placed) return {};
+  const std::span<const int> points = problem.mesh.points(placed->first.element);
+  Load load{{points.begin(), points.end()}};
+  for (const double weight : value_weights(problem, placed->first)) load.forces.push_back(weight * axis);
+  return load;
 }
 
 std::vector<double> value_weights(const Discretization& problem, const PlacedSite& site) {

@@ -51,4 +51,7 @@ struct Load {
 /// amplitude from 1% to 0.16%. It thus agrees with `moment_weights` only to the accuracy of the mesh.
 Load source_load(const Discretization& problem, const Site& site, const Mat3& moment, Vec3 force);
 
+/// The force that is reciprocal to a receiver's component, if this rank records it.
+Load receiver_load(const Discretization& problem, const Site& site, Vec3 axis);
+
 }  // namespace lehmann

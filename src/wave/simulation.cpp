@@ -65,33 +65,35 @@ Simulation::Simulation(Device& device, Wavefield& field, const Discretization& p
       strain_(recording.strain),
       scale_(force_scale(sources)),
       warp_(time_step, problem.physics.shortest_period, earliest_begin(sources, recording.grid), recording.grid),
-      source_term_(device, problem, sources, warp_, scale_),
-      first_step_(static_cast<int>(ranks.min(source_term_.first_step()))),
+      source_term_(device, excitations_of(problem, sources, warp_, scale_)),
+      first_step_(static_cast<int>(ranks.min(std::min(source_term_.first_step(), warp_.last_step())))),
       samples_((warp_.last_step() - first_step_) / warp_.record_stride() + 1),
       end_step_(first_step_ + samples_ * warp_.record_stride()),
       step_(first_step_),
       recorder_(device, problem, recording.receivers, receivers_.own, strain_, samples_),
       unwarp_(warp_, first_step_ + warp_.record_stride(), samples_) {
+  field_.set_reversed(false);
   field_.restart(time_step);
 }
 
-void Simulation::advance(int steps) {
+void Simulation::advance(int steps, const std::function<void(int)>& take_step) {
   for (; steps > 0 && !is_done(); --steps) {
-    field_.advance([&](DeviceBuffer<Float4>& momentum) { source_term_.add(step_, momentum); });
+    take_step ? take_step(step_)
+              : field_.advance([&](DeviceBuffer<Float4>& momentum) { source_term_.add(step_, momentum); });
     ++step_;
     if (steps_done() % warp_.record_stride() == 0) recorder_.sample(field_.displacement());
   }
 }
 
-double Simulation::check_stability() {
+double checked_size(Wavefield& field, double time) {
   // Even a steady force, pushing a whole regional mesh for a day, stays far below this.
   constexpr double largest_sound_field = 1e8;
-  const double largest = field_.size().displacement;
+  const double largest = field.size().displacement;
   if (!(largest < largest_sound_field)) {
-    throw Instability(fmt::format("the field became unstable by t = {:.1f} s, with a time step of {:.4g} s", time(),
-                                  field_.time_step()));
+    throw Instability(fmt::format("the field became unstable by t = {:.1f} s, with a time step of {:.4g} s", time,
+                                  field.time_step()));
   }
-  return largest * field_unit();
+  return largest;
 }
 
 Seismogram Simulation::seismogram(std::size_t receiver) const {

@@ -18,6 +18,9 @@ class Instability : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Waits for the device, and returns the largest displacement in the field's own units. Throws Instability.
+double checked_size(Wavefield& field, double time);
+
 struct Recording {
   std::span<const Receiver> receivers;
   TimeGrid grid;
@@ -43,10 +46,14 @@ class Simulation {
   /// The displacement [m] that a unit of the field stands for.
   [[nodiscard]] double field_unit() const { return scale_ / metre; }
 
-  /// Queues so many steps, or those that are left.
-  void advance(int steps);
+  /// Queues so many steps, or those that are left. `take_step`, if given, has to advance the field from the step
+  /// that it is told, with the forces of `source_term`.
+  void advance(int steps, const std::function<void(int)>& take_step = {});
+  [[nodiscard]] SourceTerm& source_term() { return source_term_; }
+  [[nodiscard]] const TimeWarp& warp() const { return warp_; }
+  [[nodiscard]] int first_step() const { return first_step_; }
   /// Waits for the device, and returns the largest displacement [m] anywhere. Throws Instability.
-  double check_stability();
+  double check_stability() { return checked_size(field_, time()) * field_unit(); }
 
   /// Of the receiver at this place in `receivers().own`, once the run is done. It may be called from many threads.
   [[nodiscard]] Seismogram seismogram(std::size_t receiver) const;

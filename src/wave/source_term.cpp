@@ -1,6 +1,7 @@
 #include "wave/source_term.hpp"
 
 #include <algorithm>
+#include <complex>
 #include <limits>
 #include <map>
 #include <unordered_map>
@@ -9,33 +10,30 @@
 
 namespace lehmann {
 
-SourceTerm::SourceTerm(Device& device, const Discretization& problem, std::span<const Source> sources,
-                       const TimeWarp& warp, double scale)
-    : device_(device), first_step_(warp.last_step()), settled_step_(std::numeric_limits<int>::min()) {
-  std::vector<Term> terms(sources.size());
-  std::vector<std::vector<int>> loaded(sources.size());
-  parallel_for(
-      sources.size(),
-      [&](std::size_t s) {
-        const auto& [x, y, z] = sources[s].moment;
-        Load load = source_load(problem, sources[s].site, {metre * x, metre * y, metre * z}, sources[s].force);
-        if (load.points.empty()) return;
-        loaded[s] = std::move(load.points);
-        terms[s].history = warp.warp_source(sources[s].history);
-        for (const Vec3& force : load.forces) {
-          for (int c = 0; c < 3; ++c) terms[s].forces.push_back(static_cast<float>(newton / scale * force[c]));
-        }
-      },
-      4);
+std::vector<Excitation> excitations_of(const Discretization& problem, std::span<const Source> sources,
+                                       const TimeWarp& warp, double scale) {
+  std::vector<Excitation> excitations(sources.size());
+  const auto excite = [&](std::size_t s) {
+    const auto& [x, y, z] = sources[s].moment;
+    const double force = newton / scale, moment = force * metre;
+    excitations[s].load =
+        source_load(problem, sources[s].site, {moment * x, moment * y, moment * z}, force * sources[s].force);
+    if (!excitations[s].load.points.empty()) excitations[s].history = warp.warp_source(sources[s].history);
+  };
+  parallel_for(sources.size(), excite, 4);
+  return excitations;
+}
 
+SourceTerm::SourceTerm(Device& device, std::vector<Excitation> excitations)
+    : device_(device), first_step_(std::numeric_limits<int>::max()), settled_step_(std::numeric_limits<int>::min()) {
   std::map<std::vector<int>, std::size_t> cluster_on;
   std::unordered_map<int, int> column_of_point;
   std::vector<int> points;
-  for (std::size_t s = 0; s < sources.size(); ++s) {
-    if (terms[s].history.values.empty()) continue;
-    first_step_ = std::min(first_step_, terms[s].history.first);
-    settled_step_ = std::max(settled_step_, terms[s].history.last());
-    const auto [entry, fresh] = cluster_on.try_emplace(std::move(loaded[s]), clusters_.size());
+  for (auto& [load, history] : excitations) {
+    if (history.values.empty()) continue;
+    first_step_ = std::min(first_step_, history.first);
+    settled_step_ = std::max(settled_step_, history.last());
+    const auto [entry, fresh] = cluster_on.try_emplace(std::move(load.points), clusters_.size());
     if (fresh) {
       Cluster& cluster = clusters_.emplace_back();
       for (const int point : entry->first) {
@@ -44,12 +42,38 @@ SourceTerm::SourceTerm(Device& device, const Discretization& problem, std::span<
         cluster.columns.push_back(column->second);
       }
     }
-    clusters_[entry->second].terms.push_back(std::move(terms[s]));
+    Term& term = clusters_[entry->second].terms.emplace_back(Term{std::move(history)});
+    term.forces.reserve(3 * load.forces.size());
+    for (const Vec3& force : load.forces) {
+      for (int c = 0; c < 3; ++c) term.forces.push_back(static_cast<float>(force[c]));
+    }
   }
   if (points.empty()) return;
   rows_ = static_cast<int>(std::clamp<std::size_t>((1 << 21) / points.size(), 1, 256));
   points_ = {device, points, "sources"};
   table_ = {device, rows_ * points.size(), "sources"};
+}
+
+double SourceTerm::bandwidth(double highest) const {
+  constexpr int bins = 48;
+  double widest = 0;
+  for (const Cluster& cluster : clusters_) {
+    for (const Term& term : cluster.terms) {
+      const std::vector<float>& values = term.history.values;
+      std::array<double, bins + 1> spectrum{};
+      for (int bin = 0; bin <= bins; ++bin) {
+        const std::complex<double> turn = std::polar(1.0, highest * bin / bins);
+        std::complex<double> sum;
+        for (std::size_t n = 1; n < values.size(); ++n)
+          sum = sum * turn + static_cast<double>(values[n] - values[n - 1]);
+        spectrum[bin] = std::abs(sum);
+      }
+      const double floor = 0.01 * *std::max_element(spectrum.begin(), spectrum.end());
+      const auto last = std::find_if(spectrum.rbegin(), spectrum.rend(), [&](double size) { return size >= floor; });
+      widest = std::max(widest, highest * static_cast<double>(spectrum.rend() - last) / bins);
+    }
+  }
+  return std::min(widest, highest);
 }
 
 void SourceTerm::tabulate(int step) {
@@ -81,7 +105,7 @@ void SourceTerm::tabulate(int step) {
 void SourceTerm::add(int step, DeviceBuffer<Float4>& momentum) {
   if (clusters_.empty() || step < first_step_) return;
   step = std::min(step, settled_step_);
-  if (!has_table_ || step >= table_step_ + rows_) tabulate(step);
+  if (!has_table_ || step < table_step_ || step >= table_step_ + rows_) tabulate(step);
   device_.launch("add_forces", static_cast<int>(points_.size()), step - table_step_, points_, table_, momentum);
 }
 

@@ -9,17 +9,26 @@
 
 namespace lehmann {
 
+/// Forces on some points, times a function of the step.
+struct Excitation {
+  Load load;
+  History history;
+};
+
+/// This rank's part of each source. The forces are divided by `scale`, and the field then is too.
+std::vector<Excitation> excitations_of(const Discretization& problem, std::span<const Source> sources,
+                                       const TimeWarp& warp, double scale);
+
 /// The host sums all sources into a table of forces for a block of steps at a time, and stops once they have all
 /// settled. A step on the device thus costs the same for 10,000 sources as for one.
 class SourceTerm {
  public:
-  /// The forces are divided by `scale`, and the field then is too.
-  SourceTerm(Device& device, const Discretization& problem, std::span<const Source> sources, const TimeWarp& warp,
-             double scale);
+  SourceTerm(Device& device, std::vector<Excitation> excitations);
 
-  /// The first step at which any of this rank's sources acts, or the warp's last if none does.
+  /// The first step at which any of this rank's sources acts, or the largest int if none does.
   [[nodiscard]] int first_step() const { return first_step_; }
-  /// Steps have to come in order.
+  /// The frequency [rad a step] above which every source's rate has under 1% of its peak; it is at most `highest`.
+  [[nodiscard]] double bandwidth(double highest) const;
   void add(int step, DeviceBuffer<Float4>& momentum);
 
  private:

@@ -51,12 +51,11 @@ History TimeWarp::warp_source(const TimeFunction& function) const {
     previous = value;
   }
 
-  const double cycle = 2 * pi / shortest_period_,
-               highest = 2 / time_step_ * std::asin(source_stop * cycle * time_step_ / 2);
+  const double cycle = 2 * pi / shortest_period_, highest = scheme_frequency(source_stop * cycle);
   const double earliest = (function.begin - origin_) * std::cos(highest * time_step_ / 2) - reach;
   History history{static_cast<int>(std::floor(earliest / time_step_))};
   const int last = static_cast<int>(std::ceil((end - origin_ + reach) / time_step_));
-  const auto true_frequency = [&](double omega) { return 2 / time_step_ * std::sin(omega * time_step_ / 2); };
+  const auto frequency = [this](double omega) { return true_frequency(omega); };
   const auto gain = [&](double omega) {
     const double half_turn = true_frequency(omega) * interval / 2;  // the differences above damp by sin(x) / x
     return roll_off(true_frequency(omega), source_pass * cycle, source_stop * cycle) *
@@ -64,7 +63,7 @@ History TimeWarp::warp_source(const TimeFunction& function) const {
   };
   const TimeGrid to{time(history.first) - time_step_ / 2, time_step_, last - history.first + 1};
   double sum = 0, peak = 0;
-  for (const double value : Resampler(from, to, {origin_, highest, 0, true_frequency, gain})(rate)) {
+  for (const double value : Resampler(from, to, {origin_, highest, 0, frequency, gain})(rate)) {
     history.values.push_back(static_cast<float>(sum += value * time_step_));
     peak = std::max(peak, std::abs(sum));
   }
@@ -78,10 +77,25 @@ History TimeWarp::warp_source(const TimeFunction& function) const {
   return history;
 }
 
+History TimeWarp::warp_adjoint_source(const TimeGrid& grid, std::span<const float> force, int first_step) const {
+  const double cycle = 2 * pi / shortest_period_;
+  const Resampler::Mapping mapping{origin_, scheme_frequency(adjoint_stop * cycle), 8 * shortest_period_,
+                                   [this](double omega) { return true_frequency(omega); },
+                                   // The cosine is the slope of the true frequency.
+                                   [&](double omega) {
+                                     return roll_off(true_frequency(omega), adjoint_pass * cycle,
+                                                     adjoint_stop * cycle) *
+                                            std::cos(omega * time_step_ / 2);
+                                   }};
+  const TimeGrid steps{time(first_step), time_step_, last_step_ - first_step + 1};
+  const std::vector<double> warped = Resampler(grid, steps, mapping)(std::vector<double>(force.begin(), force.end()));
+  return {-last_step_, {warped.rbegin(), warped.rend()}};
+}
+
 Resampler::Mapping TimeWarp::to_true_frequencies() const {
-  const double cycle = 2 * pi / shortest_period_, nyquist = pi / output_.interval, step = time_step_;
-  return {origin_, record_stop * cycle, largest_shift * last_step_ * step + 25 * output_.interval,
-          [=](double omega) { return 2 / step * std::asin(omega * step / 2); },
+  const double cycle = 2 * pi / shortest_period_, nyquist = pi / output_.interval;
+  return {origin_, record_stop * cycle, largest_shift * last_step_ * time_step_ + 25 * output_.interval,
+          [this](double omega) { return scheme_frequency(omega); },
           [=](double omega) {
             return roll_off(omega, source_stop * cycle, record_stop * cycle) *
                    roll_off(omega, alias_pass * nyquist, nyquist);

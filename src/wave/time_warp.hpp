@@ -5,6 +5,8 @@
 /// Robertsson, Broggini & Andersson (2018), Geophys. J. Int. 213, 169-193.
 #pragma once
 
+#include <cmath>
+#include <span>
 #include <vector>
 
 #include "base/resampler.hpp"
@@ -41,6 +43,11 @@ class TimeWarp {
 
   [[nodiscard]] History warp_source(const TimeFunction& function) const;
 
+  /// The transpose of `Unwarp`, in reversed time: the adjoint source of a misfit, at minus the steps from `first_step`
+  /// to the last. It keeps what the mesh resolves, up to `adjoint_pass` cycles in the shortest period.
+  [[nodiscard]] History warp_adjoint_source(const TimeGrid& grid, std::span<const float> force, int first_step) const;
+  static constexpr double adjoint_pass = 1.25, adjoint_stop = 2.5;
+
   /// Turns records that start at a step into seismograms on the output grid.
   class Unwarp {
    public:
@@ -52,6 +59,10 @@ class TimeWarp {
   };
 
  private:
+  [[nodiscard]] double true_frequency(double omega) const { return 2 / time_step_ * std::sin(omega * time_step_ / 2); }
+  [[nodiscard]] double scheme_frequency(double omega) const {
+    return 2 / time_step_ * std::asin(omega * time_step_ / 2);
+  }
   [[nodiscard]] Resampler::Mapping to_true_frequencies() const;
 
   double time_step_, shortest_period_, origin_;

@@ -31,17 +31,40 @@ Wavefield::Wavefield(Backend& backend, const Discretization& problem, const Comm
 void Wavefield::restart(double time_step, double factor, double solid_noise, double fluid_noise) {
   time_step_ = time_step;
   constants_ = band_.step_constants(time_step);
-  constants_.turn = static_cast<float>(rotation_rate_ * time_step);
   backend_.launch("scale_and_seed", runs_.end, runs_.rim_end, runs_.solid_end, static_cast<float>(factor),
                   static_cast<float>(solid_noise), static_cast<float>(fluid_noise), displacement_);
-  momentum_.zero();
-  increment_.zero();
-  boundary_->forget();
-  interior_->forget();
+  for (DeviceBuffer<Float4>* buffer : state_buffers()) {
+    if (buffer != &displacement_) buffer->zero();
+  }
+}
+
+std::vector<DeviceBuffer<Float4>*> Wavefield::state_buffers() {
+  std::vector<DeviceBuffer<Float4>*> buffers = boundary_->memory();
+  for (DeviceBuffer<Float4>* buffer : interior_->memory()) buffers.push_back(buffer);
+  buffers.insert(buffers.end(), {&displacement_, &momentum_, &increment_});
+  return buffers;
+}
+
+Wavefield::State Wavefield::save() {
+  State state;
+  for (const DeviceBuffer<Float4>* buffer : state_buffers()) buffer->download(state.emplace_back(buffer->size()));
+  return state;
+}
+
+void Wavefield::restore(const State& state) {
+  auto saved = state.begin();
+  for (DeviceBuffer<Float4>* buffer : state_buffers()) buffer->upload(*saved++);
+}
+
+std::size_t Wavefield::state_bytes() {
+  std::size_t bytes = 0;
+  for (const DeviceBuffer<Float4>* buffer : state_buffers()) bytes += buffer->size() * sizeof(Float4);
+  return bytes;
 }
 
 void Wavefield::advance(const std::function<void(DeviceBuffer<Float4>&)>& add_sources) {
   const auto step = static_cast<float>(time_step_);
+  constants_.turn = static_cast<float>(rotation_rate() * time_step_);
   if (add_sources) add_sources(momentum_);
   boundary_->add(constants_, displacement_, momentum_);
   halo_.start(momentum_);

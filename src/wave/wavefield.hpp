@@ -29,18 +29,30 @@ class Wavefield {
   /// One step. `add_sources` adds this moment's forces to the buffer that it is given.
   void advance(const std::function<void(DeviceBuffer<Float4>&)>& add_sources = {});
   [[nodiscard]] FieldSize size();
+  /// An adjoint field's planet turns the other way.
+  void set_reversed(bool reversed) { sense_ = reversed ? -1 : 1; }
 
+  /// All that changes from step to step, on the host.
+  using State = std::vector<LargeVector<Float4>>;
+  [[nodiscard]] State save();
+  void restore(const State& state);
+  [[nodiscard]] std::size_t state_bytes();
+
+  [[nodiscard]] const PointRuns& runs() const { return runs_; }
+  [[nodiscard]] double rotation_rate() const { return sense_ * rotation_rate_; }
   [[nodiscard]] double time_step() const { return time_step_; }
   /// x, y and z at each point, or the potential in x; w holds 1 / mass.
   [[nodiscard]] DeviceBuffer<Float4>& displacement() { return displacement_; }
 
  private:
+  [[nodiscard]] std::vector<DeviceBuffer<Float4>*> state_buffers();
+
   Backend& backend_;
   Communicator ranks_;
   PointRuns runs_;
   AbsorptionBand band_;
   double rotation_rate_, time_step_ = 0;
-  float absorption_ = 1;
+  float absorption_ = 1, sense_ = 1;
   StepConstants constants_{};
   HaloExchange halo_;
   std::unique_ptr<ElementForces> boundary_, interior_;

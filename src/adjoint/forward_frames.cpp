@@ -1,0 +1,91 @@
+#include "adjoint/forward_frames.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace lehmann {
+
+ForwardFrames::ForwardFrames(Device& device, Wavefield& field, Simulation& forward, Acceleration& scratch,
+                             const Communicator& ranks, const Plan& plan)
+    : device_(device),
+      field_(field),
+      forward_(forward),
+      scratch_(scratch),
+      plan_(plan),
+      count_(std::max(0, (forward.warp().last_step() - forward.first_step()) / plan.stride - 1)) {
+  const auto fitting = [&](std::size_t budget, std::size_t bytes) {
+    return static_cast<int>(ranks.min(std::min<double>(count_ + 1, static_cast<double>(budget) / (bytes + 1.0))));
+  };
+  const std::size_t points = field.runs().end;
+  capacity_ = std::clamp(fitting(plan.device_budget, points * sizeof(std::uint64_t) * (plan.with_acceleration ? 2 : 1)),
+                         1, std::max(count_, 1));
+  for (int i = 0; i < capacity_; ++i) {
+    frames_.push_back(
+        {{device, points, "forward field"}, {device, plan.with_acceleration ? points : 0, "forward field"}});
+  }
+
+  // The first segment starts from rest and the last is never replayed. The adjoint field needs room for one state.
+  const int wanted = count_ > 0 ? segment_of(0) - 1 : 0;
+  const int kept = std::min(wanted, fitting(plan.host_budget, field.state_bytes()) - 1);
+  for (int i = 1; i <= kept; ++i) checkpoints_[first_step(i * (wanted + 1) / (kept + 1))];
+}
+
+int ForwardFrames::replay_start(int segment) const {
+  const auto after = checkpoints_.upper_bound(first_step(segment));
+  return after == checkpoints_.begin() ? forward_.first_step() : std::prev(after)->first;
+}
+
+int ForwardFrames::replayed_steps() const {
+  int steps = 0;
+  for (int segment = 1; count_ > 0 && segment <= segment_of(0); ++segment) {
+    steps += last_step(segment) + 1 - replay_start(segment);
+  }
+  return steps;
+}
+
+void ForwardFrames::take_step(int step) {
+  if (const auto checkpoint = checkpoints_.find(step); checkpoint != checkpoints_.end()) {
+    checkpoint->second = field_.save();
+  }
+  step_and_keep(step);
+}
+
+void ForwardFrames::step_and_keep(int step) {
+  const int index = (step + scratch_.reach() - forward_.first_step()) / plan_.stride - 1;
+  if (index >= 0 && index < count_ && segment_of(index) == held_segment_) {
+    keep(frames_[index - first_frame(held_segment_)], step - step_of(index));
+  }
+  field_.advance([&](DeviceBuffer<Float4>& momentum) { forward_.source_term().add(step, momentum); });
+}
+
+void ForwardFrames::keep(ForwardFrame& frame, int offset) {
+  const auto pack = [&](bool fluid, const DeviceBuffer<Float4>& values, DeviceBuffer<std::uint64_t>& packed) {
+    for (const auto [first, count] : field_.runs().of_medium(fluid))
+      device_.launch("pack_points", count, first, values, packed);
+  };
+  scratch_.take(offset, plan_.with_acceleration);
+  if (offset == 0) pack(false, field_.displacement(), frame.field);
+  if (offset != scratch_.reach()) return;
+  // A static pressure makes the potential itself grow as t², which would swamp its gradient.
+  pack(true, scratch_.values(), frame.field);
+  if (plan_.with_acceleration) pack(false, scratch_.values(), frame.acceleration);
+}
+
+const ForwardFrame& ForwardFrames::frame(int index, const std::function<void()>& replayed) {
+  if (segment_of(index) != held_segment_) {
+    held_segment_ = segment_of(index);
+    const Wavefield::State interrupted = field_.save();
+    const int start = replay_start(held_segment_);
+    start == forward_.first_step() ? field_.restart(field_.time_step()) : field_.restore(checkpoints_.at(start));
+    field_.set_reversed(false);
+    for (int step = start; step <= last_step(held_segment_); ++step) {
+      step_and_keep(step);
+      replayed();
+    }
+    field_.set_reversed(true);
+    field_.restore(interrupted);
+  }
+  return frames_[index - first_frame(held_segment_)];
+}
+
+}  // namespace lehmann

@@ -1,0 +1,233 @@
+// Kernels against central finite differences of the misfit, with attenuation, rotation, gravity, the fluid core, the
+// ocean and absorbing faces all on.
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "adjoint/kernel_run.hpp"
+#include "base/gll.hpp"
+#include "wave/experiment.hpp"
+
+namespace lehmann {
+namespace {
+
+constexpr std::size_t generous = std::size_t{1} << 32;
+
+/// A linear misfit on a small planet, whose model can be changed point by point.
+class Inversion {
+ public:
+  explicit Inversion(const MeshSpec& spec, const Physics& physics = every_switch, Backend& backend = default_backend())
+      : earth_(rough_toy_earth()),
+        physics_(physics),
+        mesh_(spec, earth_, rim_for(physics)),
+        model_(spread_out()),
+        backend_(backend) {
+    const Discretization problem{earth_, mesh_, model_, physics_};
+    Wavefield field(default_backend(), problem, {});
+    time_step_ = 0.95 * choose_time_step(field, problem);  // the changed models have to be stable too
+    for (const Receiver& receiver : receivers_) {
+      AdjointSource& source = adjoint_sources_.emplace_back(AdjointSource{receiver, grid_});
+      for (int c = 0; c < 3; ++c) {
+        for (int n = 0; n < grid_.samples; ++n) {
+          const double x = (grid_.time(n) - 1900 - 150 * c) / 420;
+          source.force[c].push_back(static_cast<float>((c - 0.7) * x * std::exp(-x * x)));
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] Sensitivity sensitivity(const KernelChoice& choice) const {
+    const Discretization problem{earth_, mesh_, model_, physics_};
+    Wavefield field(backend_, problem, {});
+    Simulation forward(backend_, field, problem, {}, time_step_, sources_, {receivers_, grid_});
+    KernelRun run(backend_, field, forward, problem, {}, choice);
+    run.advance_forward(forward.steps());
+    int done = 0;
+    Sensitivity result = run.run_adjoint(adjoint_sources_, [&](int steps) { done = steps; });
+    EXPECT_EQ(done, run.adjoint_steps());
+    return result;
+  }
+
+  /// Changes a point by a share of the perturbation, and returns the kernel's prediction of what that does.
+  using Change =
+      std::function<double(PointModel&, ExtraStiffness*, double share, const Sensitivity&, std::size_t point)>;
+
+  /// The predicted over the true change of the misfit, for a Gaussian blob in the solid or the fluid.
+  [[nodiscard]] double prediction_over_truth(const Sensitivity& kernels, Vec3 centre, double width, bool fluid,
+                                             const Change& change, bool general = false) const {
+    double predicted = 0, actual = 0;
+    for (const double sign : {1, -1}) {
+      MeshModel changed = model_;
+      for (LayerModel& layer : changed.layers) {
+        if (!general) continue;
+        layer.symmetry = Symmetry::general;
+        layer.extra.assign(layer.points.size(), {});
+      }
+      for (std::size_t e = 0; e < mesh_.size(); ++e) {
+        const Layer& layer = mesh_.layer_of(e);
+        const GllBasis &across = gll_basis(4), &upward = gll_basis(layer.radial_degree);
+        LayerModel& values = changed.layers[mesh_.element(e).layer];
+        for (int p = 0; p < layer.points() && layer.fluid == fluid; ++p) {
+          const Frame at = model_.shapes[e].at({across.points[p % 5], across.points[p / 5 % 5], upward.points[p / 25]});
+          const double volume =
+              determinant(at.tangents) * across.weights[p % 5] * across.weights[p / 5 % 5] * upward.weights[p / 25];
+          const double share = sign * std::exp(-std::pow(norm(at.position - centre) / width, 2));
+          const std::size_t index = changed.offset(mesh_, e) + p;
+          predicted += sign * volume *
+                       change(values.points[index], general ? &values.extra[index] : nullptr, share, kernels,
+                              kernels.starts[e] + p);
+        }
+      }
+      actual += sign * misfit_of(changed);
+    }
+    return predicted / actual;
+  }
+
+ private:
+  /// Every element gets its own values, and room for anisotropy.
+  [[nodiscard]] MeshModel spread_out() const {
+    MeshModel model = sample_model(mesh_, earth_);
+    for (LayerModel& layer : model.layers) {
+      layer.symmetry = Symmetry::radial;
+      const LargeVector<PointModel> one = layer.points;
+      for (std::size_t copy = 1; layer.uniform && copy < layer.elements.size(); ++copy) {
+        layer.points.insert(layer.points.end(), one.begin(), one.end());
+      }
+      layer.uniform = false;
+    }
+    return model;
+  }
+
+  [[nodiscard]] double misfit_of(const MeshModel& model) const {
+    const Discretization problem{earth_, mesh_, model, physics_};
+    Wavefield field(backend_, problem, {});
+    Simulation forward(backend_, field, problem, {}, time_step_, sources_, {receivers_, grid_});
+    forward.advance(forward.steps());
+    double sum = 0;
+    for (std::size_t r = 0; r < receivers_.size(); ++r) {
+      const Seismogram seismogram = forward.seismogram(r);
+      for (int c = 0; c < 3; ++c) {
+        for (int n = 0; n < grid_.samples; ++n) {
+          sum += grid_.interval * adjoint_sources_[r].force[c][n] * seismogram.displacement[c][n];
+        }
+      }
+    }
+    return sum;
+  }
+
+  EarthModel earth_;
+  Physics physics_;
+  Mesh mesh_;
+  MeshModel model_;
+  Backend& backend_;
+  double time_step_ = 0;
+  TimeGrid grid_{-600, 20, 211};
+  std::vector<Source> sources_{{site_at(62, 10, 700), oblique_moment, {}, smooth_step(260)}};
+  std::vector<Receiver> receivers_{{site_at(60, 170, 0)}, {site_at(66, -80, 300)}};
+  std::vector<AdjointSource> adjoint_sources_;
+};
+
+/// Changes one member of a point's model by `size` times itself.
+Inversion::Change relative(float PointModel::*member, float PointSensitivity::*kernel, double size = 0.04) {
+  return [=](PointModel& point, ExtraStiffness*, double share, const Sensitivity& kernels, std::size_t p) {
+    const double change = size * share * point.*member;
+    point.*member += static_cast<float>(change);
+    return change * kernels.points[p].*kernel;
+  };
+}
+
+struct Perturbation {
+  const char* name;
+  double radius, width;
+  bool fluid;
+  Inversion::Change change;
+};
+
+class KernelsOfAGlobe : public testing::Test {
+ protected:
+  static void expect_exact(const std::vector<Perturbation>& perturbations) {
+    static const Inversion inversion(globe(8));
+    static const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
+    for (const auto& [name, radius, width, fluid, change] : perturbations) {
+      const Vec3 centre = radius * direction_at(75 * degree, 40 * degree);
+      EXPECT_NEAR(inversion.prediction_over_truth(kernels, centre, width, fluid, change), 1, 0.01) << name;
+    }
+  }
+};
+
+TEST_F(KernelsOfAGlobe, PredictTheMantlesDensityModuliAndQ) {
+  expect_exact({{"density", 5000, 900, false, relative(&PointModel::density, &PointSensitivity::density)},
+                {"A", 5000, 900, false, relative(&PointModel::a, &PointSensitivity::a)},
+                {"C", 5000, 900, false, relative(&PointModel::c, &PointSensitivity::c)},
+                {"L", 5000, 900, false, relative(&PointModel::l, &PointSensitivity::l)},
+                {"N", 5000, 900, false, relative(&PointModel::n, &PointSensitivity::n)},
+                {"F", 5000, 900, false, relative(&PointModel::f, &PointSensitivity::f)},
+                {"1 / Q", 5000, 900, false, relative(&PointModel::loss, &PointSensitivity::loss, 0.15)}});
+}
+
+TEST_F(KernelsOfAGlobe, PredictBothCores) {
+  expect_exact({{"fluid modulus", 2450, 400, true, relative(&PointModel::c, &PointSensitivity::c)},
+                {"inner density", 700, 600, false, relative(&PointModel::density, &PointSensitivity::density)},
+                {"inner L", 700, 600, false, relative(&PointModel::l, &PointSensitivity::l)}});
+}
+
+const MeshSpec small_region{.chunks = 1, .nex_xi = 8, .nex_eta = 8};
+
+TEST(KernelsOfARegion, PredictAnyOf21ConstantsBetweenAbsorbingFaces) {
+  const Inversion inversion(small_region);
+  const Sensitivity kernels = inversion.sensitivity({.stiffness = true, .device_budget = generous});
+  for (const int constant : {0, 4, 8, 13, 16, 20}) {
+    const auto change = [=](PointModel&, ExtraStiffness* extra, double share, const Sensitivity& k, std::size_t p) {
+      (*extra)[constant] = static_cast<float>(8 * share);
+      return 8 * share * k.stiffness[p][constant];
+    };
+    const Vec3 centre = 5200 * direction_at(78 * degree, 40 * degree);
+    EXPECT_NEAR(inversion.prediction_over_truth(kernels, centre, 700, false, change, true), 1, 0.01) << constant;
+  }
+}
+
+// With gravity the solver cannot represent a local change of the fluid's density, so that is tested without.
+TEST_F(KernelsOfAGlobe, PredictARotatingFluidWithoutGravityOrAttenuation) {
+  const Inversion inversion(globe(8), {.shortest_period = 600, .rotation_rate = 6e-4});
+  const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
+  for (const auto& change :
+       {relative(&PointModel::density, &PointSensitivity::density), relative(&PointModel::c, &PointSensitivity::c)}) {
+    EXPECT_NEAR(inversion.prediction_over_truth(kernels, {900, 1000, 2000}, 600, true, change), 1, 0.01);
+  }
+}
+
+std::vector<double> all_values(const Sensitivity& kernels, float PointSensitivity::*member) {
+  std::vector<double> values;
+  for (const PointSensitivity& point : kernels.points) values.push_back(point.*member);
+  return values;
+}
+
+void expect_same(const Sensitivity& actual, const Sensitivity& expected, double tolerance) {
+  for (const auto member : {&PointSensitivity::density, &PointSensitivity::c, &PointSensitivity::l,
+                            &PointSensitivity::loss, &PointSensitivity::hessian}) {
+    EXPECT_LE(misfit(all_values(actual, member), all_values(expected, member)), tolerance);
+  }
+}
+
+TEST(KernelsOfARegion, HaveTheSameBitsWhateverTheBudget) {
+  const Inversion inversion(small_region);
+  const Sensitivity expected = inversion.sensitivity({.hessian = true, .device_budget = generous});
+  // A few frames with every checkpoint, with one or two, and with none.
+  for (const std::size_t host : {generous, std::size_t{3'000'000}, std::size_t{0}}) {
+    expect_same(inversion.sensitivity({.hessian = true, .device_budget = 800'000, .host_budget = host}), expected, 0);
+  }
+}
+
+TEST(KernelsOfARegion, AreTheSameOnEveryBackEnd) {
+  const KernelChoice choice{.hessian = true, .device_budget = 2'000'000, .host_budget = generous};
+  const Sensitivity expected = Inversion(small_region).sensitivity(choice);
+  for (const std::unique_ptr<Backend>& backend : available_backends()) {
+    SCOPED_TRACE(backend->info().name);
+    // Point by point, round-off is large here: the block drifts as a whole, and a period is 400 steps long.
+    expect_same(Inversion(small_region, every_switch, *backend).sensitivity(choice), expected, 0.01);
+    EXPECT_EQ(backend->bytes_in_use(), 0);
+  }
+}
+
+}  // namespace
+}  // namespace lehmann
