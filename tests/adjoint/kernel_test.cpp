@@ -128,7 +128,7 @@ class Inversion {
 };
 
 /// Changes one member of a point's model by `size` times itself.
-Inversion::Change relative(float PointModel::*member, float PointSensitivity::*kernel, double size = 0.04) {
+Inversion::Change relative(float PointModel::*member, float PointSensitivity::*kernel, double size = 0.02) {
   return [=](PointModel& point, ExtraStiffness*, double share, const Sensitivity& kernels, std::size_t p) {
     const double change = size * share * point.*member;
     point.*member += static_cast<float>(change);
@@ -165,10 +165,11 @@ TEST_F(KernelsOfAGlobe, PredictTheMantlesDensityModuliAndQ) {
                 {"1 / Q", 5000, 900, false, relative(&PointModel::loss, &PointSensitivity::loss, 0.15)}});
 }
 
+// The blobs are wide, because the differences have to stand well clear of 1e-6 of the misfit, its round-off.
 TEST_F(KernelsOfAGlobe, PredictBothCores) {
-  expect_exact({{"fluid modulus", 2450, 400, true, relative(&PointModel::c, &PointSensitivity::c)},
+  expect_exact({{"fluid modulus", 2450, 1000, true, relative(&PointModel::c, &PointSensitivity::c)},
                 {"inner density", 700, 600, false, relative(&PointModel::density, &PointSensitivity::density)},
-                {"inner L", 700, 600, false, relative(&PointModel::l, &PointSensitivity::l)}});
+                {"inner L", 700, 1000, false, relative(&PointModel::l, &PointSensitivity::l)}});
 }
 
 const MeshSpec small_region{.chunks = 1, .nex_xi = 8, .nex_eta = 8};
@@ -192,7 +193,7 @@ TEST_F(KernelsOfAGlobe, PredictARotatingFluidWithoutGravityOrAttenuation) {
   const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
   for (const auto& change :
        {relative(&PointModel::density, &PointSensitivity::density), relative(&PointModel::c, &PointSensitivity::c)}) {
-    EXPECT_NEAR(inversion.prediction_over_truth(kernels, {900, 1000, 2000}, 600, true, change), 1, 0.01);
+    EXPECT_NEAR(inversion.prediction_over_truth(kernels, {900, 1000, 2000}, 1500, true, change), 1, 0.01);
   }
 }
 
