@@ -29,6 +29,14 @@ void report_failure(const Communicator& ranks, const std::optional<std::filesyst
 
 }  // namespace
 
+void collect_errors(Diagnostics& diagnostics, const std::function<void()>& stage) {
+  try {
+    stage();
+  } catch (const InputError& error) {
+    diagnostics.error(error);
+  }
+}
+
 void together(const Communicator& ranks, const std::function<void()>& stage) {
   std::optional<std::string> faults;
   try {

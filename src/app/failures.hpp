@@ -6,10 +6,14 @@
 #include <optional>
 
 #include "base/communicator.hpp"
+#include "base/errors.hpp"
 
 namespace lehmann {
 
 inline constexpr int exit_failure = 1, exit_bad_input = 2;
+
+/// Runs `stage`. An InputError joins the others, so that the search for more can go on.
+void collect_errors(Diagnostics& diagnostics, const std::function<void()>& stage);
 
 /// Every rank calls it. If `stage` throws InputError on any of them, they all stop, and the first of those reports it.
 void together(const Communicator& ranks, const std::function<void()>& stage);

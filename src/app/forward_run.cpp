@@ -9,8 +9,11 @@
 
 #include "app/failures.hpp"
 #include "app/input.hpp"
+#include "app/kernel_budget.hpp"
 #include "app/reports.hpp"
 #include "base/progress.hpp"
+#include "formats/adjoint_keys.hpp"
+#include "formats/forward_state.hpp"
 #include "formats/mesh_file.hpp"
 #include "formats/mesh_output.hpp"
 #include "formats/seismograms.hpp"
@@ -34,7 +37,7 @@ ForwardRun::ForwardRun(const Request& request, MeshSource source, const Communic
     : source_(source), ranks_(ranks) {
   together(ranks_, [&] {
     read(request);
-    if (source_ == MeshSource::file && ranks_.is_root()) check_mesh_file(*run_);
+    if (ranks_.is_root()) read_on_root();
     // A run that would fit even on the CPU need not wait for its device to know that it can build its mesh.
     if (device_->is_ready() || find_shortage(*run_, needs_, {}, ranks_)) {
       require_room(*run_, needs_, device_->choice(), ranks_);
@@ -48,6 +51,7 @@ ForwardRun::ForwardRun(const Request& request, MeshSource source, const Communic
     backend_ = device_->backend();
   });
   together(ranks_, [&] { set_up_solver(); });
+  if (simulation_type(run_->parameters) != SimulationType::forward) set_up_adjoint();
 }
 
 void ForwardRun::read(const Request& request) {
@@ -65,8 +69,15 @@ void ForwardRun::read(const Request& request) {
   needs_ = estimate_needs(*run_);
 }
 
+void ForwardRun::read_on_root() {
+  Diagnostics diagnostics;
+  if (source_ == MeshSource::file) collect_errors(diagnostics, [&] { check_mesh_file(*run_); });
+  collect_errors(diagnostics, [&] { adjoint_input_ = read_whole_adjoint_input(*run_); });
+  diagnostics.throw_errors();
+}
+
 void ForwardRun::set_up_solver() {
-  const Discretization problem{run_->model.earth, part_->mesh, part_->model, run_->physics};
+  const Discretization problem = discretization();
   for (MovieScript& script : movie_scripts(*run_, problem.mesh, problem.model)) {
     movies_.emplace_back(std::move(script), *run_, problem, *backend_, ranks_);
   }
@@ -82,14 +93,29 @@ void ForwardRun::set_up_solver() {
   record_.steps = simulation_->steps();
 }
 
+void ForwardRun::set_up_adjoint() {
+  together(ranks_, [&] {
+    adjoint_ = std::make_unique<AdjointPass>(*run_, std::move(adjoint_input_), discretization(), *simulation_, ranks_);
+  });
+  if (!makes_kernels(run_->parameters)) return;
+  KernelChoice choice;
+  together(ranks_, [&] {
+    choice = budget_kernels(run_->parameters, part_->mesh, *backend_, device_->choice().sharers, ranks_);
+  });
+  together(ranks_, [&] { adjoint_->keep_forward_field(*backend_, *field_, choice); });
+}
+
 void ForwardRun::complete() {
   if (ranks_.is_root()) start_logs();
   mesh_output_ = start_mesh_output();
   for (const Movie& movie : movies_) movie.start();
   ranks_.barrier();
   step_to_end();
-  write_seismograms();
+  const bool is_repeat = simulation_type(run_->parameters) == SimulationType::kernels;
+  if (!is_repeat || run_->parameters.flag("SAVE_SEISMOGRAMS_IN_ADJOINT_RUN")) write_seismograms();
+  if (!is_repeat && run_->parameters.flag("SAVE_FORWARD") && ranks_.is_root()) write_forward_state(*run_);
   for (Movie& movie : movies_) movie.finish();
+  if (adjoint_) adjoint_->complete(log_.get(), record_);
   if (mesh_output_.valid()) mesh_output_.get();
   record_.peak_host_bytes = ranks_.sum(peak_host_bytes());
   record_.peak_device_bytes = ranks_.sum(static_cast<double>(backend_->peak_bytes()));
@@ -97,8 +123,9 @@ void ForwardRun::complete() {
 }
 
 std::future<void> ForwardRun::start_mesh_output() const {
-  if (source_ != MeshSource::built || !run_->parameters.flag("SAVE_MESH_FILES")) return {};
-  write_mesh_picture(*run_, part_->mesh, part_->model, ranks_);
+  const bool is_asked_for = source_ == MeshSource::built && run_->parameters.flag("SAVE_MESH_FILES");
+  if (is_asked_for) write_mesh_picture(*run_, part_->mesh, part_->model, ranks_);
+  if (!is_asked_for && !makes_kernels(run_->parameters)) return {};  // kernels always come with their points
   // A GPU leaves the cores free for the slices, but for the one that feeds it. On the CPU they wait their turn.
   const bool beside = backend_->info().is_gpu;
   const int threads = std::max(1, omp_get_max_threads() - (beside ? 1 : 0));
@@ -114,6 +141,7 @@ void ForwardRun::start_logs() {
     write_addressing(*run_);
   }
   remove(run_record_path(*run_));
+  if (simulation_type(run_->parameters) == SimulationType::gradient) remove(misfit_table_path(*run_));
   log_ = std::make_unique<SolverLog>(*run_, ranks_.size());
   log_->note("device: " + device_line(record_.device));
   log_->start_loop(
@@ -135,7 +163,7 @@ void ForwardRun::step_to_end() {
   };
   film();
   for (int reported = 0; !simulation_->is_done();) {
-    simulation_->advance(1);
+    adjoint_ ? adjoint_->advance_forward(1) : simulation_->advance(1);
     film();
     // Only a frame or a report waits for the device.
     if (const int due = report_step(*run_, simulation_->time()); due > reported || simulation_->is_done()) {
@@ -149,9 +177,7 @@ void ForwardRun::step_to_end() {
 }
 
 void ForwardRun::write_seismograms() const {
-  std::vector<int> stations;
-  for (const PlacedSite& site : simulation_->receivers().own) stations.push_back(site.index);
-  const SeismogramWriter writer(*run_, ranks_, stations);
+  const SeismogramWriter writer(*run_, ranks_, own_stations(*simulation_));
   writer.write([&](int receiver) { return simulation_->seismogram(receiver); });
   if (ranks_.is_root()) write_side_files(*run_, writer.kept_stations());
 }
@@ -160,8 +186,9 @@ void ForwardRun::finish_logs() {
   record_.total_seconds = watch_.seconds();
   write_run_record(*run_, record_);
   log_->finish(record_.total_seconds);
-  fmt::print("Done     in {}, of which the loop took {}; the output is in {}\n", duration_text(record_.total_seconds),
-             duration_text(record_.loop_seconds), run_->output_folder().lexically_normal().string());
+  const double loops = record_.loop_seconds + record_.kernels.value_or(KernelRecord()).seconds;
+  fmt::print("Done     in {}, of which the loop{} took {}; the output is in {}\n", duration_text(record_.total_seconds),
+             record_.kernels ? "s" : "", duration_text(loops), run_->output_folder().lexically_normal().string());
 }
 
 }  // namespace lehmann

@@ -1,10 +1,11 @@
-/// `lehmann run` and `lehmann solve`: from a run directory to its seismograms.
+/// `lehmann run`, `solve` and `gradient`: from a run directory to its seismograms, and on to the adjoint pass.
 #pragma once
 
 #include <future>
 #include <list>
 #include <memory>
 
+#include "app/adjoint_pass.hpp"
 #include "app/meshing.hpp"
 #include "app/needs.hpp"
 #include "app/pending_device.hpp"
@@ -27,7 +28,12 @@ class ForwardRun {
 
  private:
   void read(const Request& request);
+  void read_on_root();
   void set_up_solver();
+  void set_up_adjoint();
+  [[nodiscard]] Discretization discretization() const {
+    return {run_->model.earth, part_->mesh, part_->model, run_->physics};
+  }
   void start_logs();
   [[nodiscard]] std::future<void> start_mesh_output() const;
   void step_to_end();
@@ -42,10 +48,12 @@ class ForwardRun {
   // In the order in which they come to be: each may refer to those before it.
   std::unique_ptr<PendingDevice> device_;
   std::unique_ptr<RunDirectory> run_;
+  AdjointInput adjoint_input_;  ///< On the root rank, until the pass takes it.
   std::unique_ptr<MeshPart> part_;
   std::shared_ptr<Backend> backend_;
   std::unique_ptr<Wavefield> field_;
   std::unique_ptr<Simulation> simulation_;
+  std::unique_ptr<AdjointPass> adjoint_;  ///< Null in a plain forward run.
   std::list<Movie> movies_;
   std::unique_ptr<SolverLog> log_;  ///< On the root rank.
   std::future<void> mesh_output_;

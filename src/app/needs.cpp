@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/kernel_budget.hpp"
 #include "cpu/cpu_backend.hpp"
+#include "formats/adjoint_keys.hpp"
 #include "wave/simulation.hpp"
 
 namespace lehmann {
@@ -16,6 +18,9 @@ constexpr double gpu_element_step = 4.5e-9, core_element_step = 1.2e-6;
 /// The stable step over `Layering::step_estimate`.
 constexpr double step_gain = 1.2;
 
+/// The time of a run for kernels over that of its forward run, if all frames fit.
+constexpr double kernel_run_cost = 2.5;
+
 /// What one layer takes [bytes].
 struct LayerBytes {
   double mesh;    ///< Mesh and MeshModel.
@@ -23,31 +28,35 @@ struct LayerBytes {
   double fields;  ///< Displacement, momentum and memory variables.
 };
 
+/// An element's other points belong to its neighbours.
+double own_points(const Layer& layer) { return 16.0 * layer.radial_degree; }
+
 LayerBytes layer_bytes(const Layer& layer, double elements, const EarthModel& earth, const Physics& physics) {
   const Symmetry symmetry = symmetry_of(layer, earth);
   const double q = earth.reference().shells()[layer.shell].at(layer.top).q_mu;
   const ElementKind kind = element_kind(layer, symmetry, physics, q > 0 ? 1 / q : 0);
   const double points = layer.points(), remembering = kind.memory_points();
-  const double own_points = 16.0 * layer.radial_degree;  // the others belong to the neighbours
   const double models = is_uniform(layer, earth) ? 1 : elements, blocks = physics.sponge ? elements : models;
   const double point_model = sizeof(PointModel) + (symmetry == Symmetry::general ? sizeof(ExtraStiffness) : 0);
   return {
       .mesh = elements * (sizeof(Element) + sizeof(Shape) + (points + 4) * sizeof(int)) + models * points * point_model,
       .sets = elements * (points * sizeof(int) + SHAPE_RECORDS * sizeof(Float4)) +
               blocks * (points * MATERIAL_ROWS(kind.medium) * sizeof(Float4) + remembering * sizeof(float)),
-      .fields =
-          elements * (own_points * 2 * sizeof(Float4) + remembering * MEMORY_VALUES(kind.medium) * sizeof(float))};
+      .fields = elements *
+                (own_points(layer) * 2 * sizeof(Float4) + remembering * MEMORY_VALUES(kind.medium) * sizeof(float))};
 }
 
 Needs needs_of_mesh(const RunDirectory& run, const MeshSpec& spec) {
   const Lattice lattice(spec, design_layering(spec, run.model.earth));
   const std::vector<std::int64_t> counts = elements_by_layer(lattice);
   Needs needs;
+  double mesh_points = 0;
   for (std::size_t i = 0; i < counts.size(); ++i) {
     const Layer& layer = lattice.layers()[i];
     const LayerBytes bytes = layer_bytes(layer, static_cast<double>(counts[i]), run.model.earth, run.physics);
     needs.elements += counts[i];
     needs.element_points += counts[i] * layer.points();
+    mesh_points += static_cast<double>(counts[i]) * own_points(layer);
     needs.host_bytes += bytes.mesh + bytes.sets;
     needs.device_bytes += bytes.sets + bytes.fields;
   }
@@ -60,6 +69,12 @@ Needs needs_of_mesh(const RunDirectory& run, const MeshSpec& spec) {
       Recorder::displacements + (run.parameters.flag("SAVE_SEISMOGRAMS_STRAIN") ? Recorder::strains : 0);
   const double samples = needs.steps / warp.record_stride();
   needs.host_bytes += static_cast<double>(run.receivers.size() * channels * sizeof(float)) * samples;
+  if (makes_kernels(run.parameters)) {
+    const KernelBytes bytes = kernel_bytes(run.parameters, static_cast<double>(needs.element_points), mesh_points);
+    needs.device_bytes += bytes.workspace + bytes.frame;
+    needs.host_bytes += bytes.result;
+    needs.cost = kernel_run_cost;
+  }
   return needs;
 }
 
@@ -83,7 +98,7 @@ MemoryUse tightest_memory(const Needs& needs, const DeviceChoice& choice, const 
 }
 
 double element_steps(const Needs& needs) {
-  return static_cast<double>(needs.element_points) / points_of_standard_element * needs.steps;
+  return static_cast<double>(needs.element_points) / points_of_standard_element * needs.steps * needs.cost;
 }
 
 }  // namespace

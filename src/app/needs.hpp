@@ -17,6 +17,7 @@ inline constexpr double points_of_standard_element = 125;
 struct Needs {
   std::int64_t elements = 0, element_points = 0;
   double time_step = 0, steps = 0;
+  double cost = 1;          ///< The time of the whole run over that of its forward steps.
   double host_bytes = 0;    ///< At the peak, beside a device with memory of its own.
   double device_bytes = 0;  ///< On the CPU, the host holds these too.
 

@@ -5,10 +5,12 @@
 
 #include <cstdio>
 
+#include "app/adjoint_input.hpp"
 #include "app/input.hpp"
 #include "app/needs.hpp"
 #include "base/progress.hpp"
 #include "cpu/cpu_backend.hpp"
+#include "formats/adjoint_keys.hpp"
 #include "gpu/devices.hpp"
 
 namespace lehmann {
@@ -40,10 +42,14 @@ void introduce(const RunDirectory& run) {
 }
 
 void check_run(const Request& request, const Communicator& ranks) {
-  const RunDirectory run = read_input(request);
+  RunDirectory run = read_input(request);
+  read_whole_adjoint_input(run);
   introduce(run);
   const Needs needs = estimate_needs(run);
   print_needs(needs, omp_get_max_threads() * ranks.size());
+  if (makes_kernels(run.parameters)) {
+    fmt::print("Kernels  are counted. They also keep the forward field in what is free, and rebuild the rest.\n");
+  }
 
   std::string trouble;
   try {

@@ -36,6 +36,13 @@ void write_run_record(const RunDirectory& run, const RunRecord& record) {
   json["ns_per_element_step"] = record.nanoseconds_per_element_step();
   json["peak_memory_bytes"] = {{"host", static_cast<std::int64_t>(record.peak_host_bytes)},
                                {"device", static_cast<std::int64_t>(record.peak_device_bytes)}};
+  if (record.misfit) json["misfit"] = *record.misfit;
+  if (record.kernels) {
+    json["adjoint_steps"] = record.kernels->steps;
+    json["seconds"]["adjoint"] = record.kernels->seconds;
+    json["kernel_budget_bytes"] = {{"frames", static_cast<std::int64_t>(record.kernels->device_budget)},
+                                   {"checkpoints", static_cast<std::int64_t>(record.kernels->host_budget)}};
+  }
   for (const auto& [key, setting] : run.parameters.settings()) {
     json["settings"][key] = std::visit([](const auto& value) { return Json(value); }, setting);
   }

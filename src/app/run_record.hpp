@@ -3,11 +3,18 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 
 #include "formats/run_directory.hpp"
 #include "runtime/device.hpp"
 
 namespace lehmann {
+
+/// The adjoint loop, and the memory [bytes] that the forward field was allowed.
+struct KernelRecord {
+  int steps = 0;
+  double seconds = 0, device_budget = 0, host_budget = 0;
+};
 
 /// Sizes are those of all ranks together.
 struct RunRecord {
@@ -18,6 +25,8 @@ struct RunRecord {
   int steps = 0;
   double mesh_seconds = 0, loop_seconds = 0, total_seconds = 0;
   double peak_host_bytes = 0, peak_device_bytes = 0;
+  std::optional<double> misfit;
+  std::optional<KernelRecord> kernels;
 
   /// The loop's time for one step of 125 element points.
   [[nodiscard]] double nanoseconds_per_element_step() const;

@@ -21,7 +21,7 @@ std::filesystem::path forward_state_path(const RunDirectory& run) {
 }
 
 /// Nothing if the file is not one of ours, or not whole.
-std::optional<Recipe> stored_recipe(const std::filesystem::path& path) {
+std::optional<FileRecipe> stored_recipe(const std::filesystem::path& path) {
   if (file_size(path) > longest_forward_state) return std::nullopt;
   const std::string bytes = read_file(path, longest_forward_state);
   const std::vector<std::string_view> records = split_records(bytes, path.string());
@@ -48,7 +48,7 @@ void check_forward_state(const RunDirectory& run) {
                       "the file that a run of this input leaves with SIMULATION_TYPE = 1 and SAVE_FORWARD = .true.");
   };
   if (!is_regular_file(path)) throw refusal("does not exist");
-  const std::optional<Recipe> recipe = stored_recipe(path);
+  const std::optional<FileRecipe> recipe = stored_recipe(path);
   if (!recipe) throw refusal(fmt::format("is cut short or damaged, or is not a \"{}\"", forward_state_format));
   const std::vector<std::string> changes = recipe_changes(*recipe, forward_recipe(run));
   if (!changes.empty()) throw refusal(fmt::format("is stale: {}", fmt::join(changes, "; ")));

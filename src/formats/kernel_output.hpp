@@ -3,17 +3,16 @@
 
 #include <filesystem>
 
-#include "adjoint/sensitivity.hpp"
 #include "base/communicator.hpp"
-#include "formats/run_directory.hpp"
+#include "formats/kernel_files.hpp"
 
 namespace lehmann {
 
 /// LOCAL_TMP_PATH
 std::filesystem::path kernel_folder(const RunDirectory& run);
 
-/// The kernels that the Par_file asks for, and the source mask, from this rank's part of the mesh. All ranks take part.
-void write_kernels(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, const Sensitivity& sensitivity,
-                   const Communicator& ranks);
+/// `mesh` and `model` are this rank's part. All ranks take part.
+void write_kernels(const RunDirectory& run, const Mesh& mesh, const MeshModel& model,
+                   const std::vector<KernelFile>& files, const Communicator& ranks);
 
 }  // namespace lehmann

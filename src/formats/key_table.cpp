@@ -3,8 +3,10 @@
 #include <initializer_list>
 #include <utility>
 
+#include "formats/adjoint_keys.hpp"
 #include "formats/keys.hpp"
 #include "formats/parameters.hpp"
+#include "io/text.hpp"
 
 namespace lehmann {
 namespace {
@@ -17,6 +19,9 @@ bool is_regional(Given p) { return p.integer("NCHUNKS") != 6; }
 bool has_cutoff(Given p) { return is_regional(p) && p.flag("REGIONAL_MESH_CUTOFF"); }
 bool has_one_file(Given p) { return p.flag("OUTPUT_SEISMOS_ASCII_TEXT") && p.flag("SAVE_ALL_SEISMOS_IN_ONE_FILE"); }
 bool has_automatic_step(Given p) { return p.number("DT") <= 0; }
+bool is_type(Given p, SimulationType type) { return simulation_type(p) == type; }
+bool has_slices(Given p) { return p.flag("SAVE_MESH_FILES") || makes_kernels(p); }
+bool has_own_folder(Given p) { return p.flag("MOVIE_VOLUME") || p.flag("SAVE_FORWARD") || makes_kernels(p); }
 
 const Condition never{"", [](Given) { return false; }};
 const Condition in_a_region{"with 1 to 3 chunks", is_regional};
@@ -27,6 +32,7 @@ const Condition with_gravity{"with `GRAVITY`", [](Given p) { return p.flag("GRAV
 const Condition with_spin{"with `ROTATION` or `ELLIPTICITY`",
                           [](Given p) { return p.flag("ROTATION") || p.flag("ELLIPTICITY"); }};
 const Condition with_attenuation{"with `ATTENUATION`", [](Given p) { return p.flag("ATTENUATION"); }};
+const Condition with_gll{"with `MODEL = gll`", [](Given p) { return lower_case(p.text("MODEL")).starts_with("gll"); }};
 const Condition with_sponge{"with the sponge", [](Given p) { return p.flag("ABSORB_USING_GLOBAL_SPONGE"); }};
 const Condition for_moments{"for moment tensors", [](Given p) { return !p.flag("USE_FORCE_POINT_SOURCE"); }};
 const Condition with_band_pass{"with `STF_IS_UCB_HEAVISIDE`", [](Given p) { return p.flag("STF_IS_UCB_HEAVISIDE"); }};
@@ -38,7 +44,12 @@ const Condition with_ascii{"for ASCII output", [](Given p) { return p.flag("OUTP
 const Condition with_one_file{"with the one-file form", has_one_file};
 const Condition with_movie{"with a movie", has_movie};
 const Condition with_volume{"with `MOVIE_VOLUME`", [](Given p) { return p.flag("MOVIE_VOLUME"); }};
-const Condition with_slices{"with `SAVE_MESH_FILES`", [](Given p) { return p.flag("SAVE_MESH_FILES"); }};
+const Condition with_slices{"with `SAVE_MESH_FILES` or kernels", has_slices};
+const Condition with_own_folder{"with one of these", has_own_folder};
+const Condition with_kernels{"with kernels", makes_kernels};
+const Condition unless_type_3{"in types 1 and 4", [](Given p) { return !is_type(p, SimulationType::kernels); }};
+const Condition in_type_3{"in type 3", [](Given p) { return is_type(p, SimulationType::kernels); }};
+const Condition in_type_4{"in type 4", [](Given p) { return is_type(p, SimulationType::gradient); }};
 const Condition with_gpu{"with `GPU_MODE = .true.`", [](Given p) { return p.flag("GPU_MODE"); }};
 
 }  // namespace counts
@@ -116,6 +127,8 @@ std::vector<Key> model_keys() {
              "The Earth model, by SPECFEM3D_GLOBE's name: see [models.md](models.md)."),
     text_key("MODEL_FILE", "",
              "Lehmann's own. A radial model as a Mineos card or TauP .nd file, or an IRIS EMC netCDF file."),
+    text_key("MODEL_UNDER_GLL", "s362ani",
+             "Lehmann's own. The model that gives the mesh, the cores and Q: see [fields.md](fields.md).", with_gll),
     flag_key("USE_FULL_TISO_MANTLE", false, "Keep a model's radial anisotropy at all depths of the mantle."),
     flag_key("ATTENUATION", true, "Damping in shear, with its dispersion. Without it, the moduli are those at 1 Hz."),
     flag_key("PARTIAL_PHYS_DISPERSION_ONLY", false, "Use the unrelaxed moduli and **no damping**.", with_attenuation),
@@ -210,7 +223,45 @@ std::vector<Key> picture_keys() {
                "Slice files along one side of a chunk. Any number of ranks may run.", with_slices),
     number_key("NPROC_ETA", 1, {1, 256}, "Slice files along the other side.", with_slices),
     text_key("LOCAL_PATH", "DATABASES_MPI", "The folder of the mesh and the slice files."),
-    text_key("LOCAL_TMP_PATH", "DATABASES_MPI", "The folder of volume movies.", with_volume),
+    text_key("LOCAL_TMP_PATH", "DATABASES_MPI", "The folder of volume movies, the forward state and kernels.",
+             with_own_folder),
+  };
+}
+
+std::vector<Key> kernel_keys() {
+  using namespace counts;
+  return {
+    number_key("SIMULATION_TYPE", 1, {1, 4},
+               "1 for seismograms; 3 for the kernels of the adjoint sources in `SEM/`; 4, Lehmann's own, for "
+               "`lehmann gradient`. 2 is not supported. See [adjoint.md](adjoint.md)."),
+    flag_key("SAVE_FORWARD", false, "Leave the record of this run that a run of type 3 needs.", unless_type_3),
+    flag_key("READ_ADJSRC_ASDF", false, "Read `SEM/adjoint.h5` instead of `SEM/*.adj`.", in_type_3),
+    flag_key("SAVE_SEISMOGRAMS_IN_ADJOINT_RUN", false, "Write the seismograms of the adjoint stations.", in_type_3),
+    flag_key("ANISOTROPIC_KL", false, "Kernels of the 21 constants, instead of isotropic ones.", with_kernels),
+    flag_key("SAVE_TRANSVERSE_KL_ONLY", false, "Radially anisotropic kernels, instead of either.", with_kernels),
+    flag_key("SAVE_AZIMUTHAL_ANISO_KL_ONLY", false,
+             "Azimuthally anisotropic kernels, instead of any of those.", with_kernels),
+    flag_key("APPROXIMATE_HESS_KL", false, "Also write the approximate Hessian.", with_kernels),
+    flag_key("SAVE_SOURCE_MASK", false, "Also write a mask that falls to 0 at the sources.", with_kernels),
+    flag_key("SAVE_REGULAR_KL", false, "Also sample the kernels on the grid of `DATA/kl_reg_grid.txt`.", with_kernels),
+    number_key("KERNEL_MEMORY_IN_GB", 0.0, {0, 1e6},
+               "Lehmann's own. If positive, the most that a rank spends on frames of the forward field, and again on "
+               "checkpoints. Otherwise it takes what is free.", with_kernels),
+  };
+}
+
+std::vector<Key> misfit_keys() {
+  using namespace counts;
+  return {
+    text_key("OBSERVED_PATH", "OBSERVED",
+             "The observed displacement in m: a folder of SAC or ASCII files, or an ASDF file.", in_type_4),
+    text_key("WINDOW_FILE", "", "A table of weighted windows. Without it, each trace is one window.", in_type_4),
+    text_key("MISFIT_TYPE", "waveform", "`waveform`, `traveltime` or `phase`.", in_type_4),
+    text_key("MISFIT_COMPONENTS", "ZRT", "The components measured, of N, E, R, T and Z.", in_type_4),
+    number_key("MISFIT_SHORTEST_PERIOD", 0.0, {0, 1e5},
+               "One corner of the filter, in s. 0 stands for the mesh's shortest period.", in_type_4),
+    number_key("MISFIT_LONGEST_PERIOD", 0.0, {0, 1e5}, "The other. 0 stands for five times the first.", in_type_4),
+    flag_key("MISFIT_ONLY", false, "Stop at the misfit, without kernels.", in_type_4),
   };
 }
 
@@ -228,9 +279,8 @@ std::vector<Key> device_keys() {
 std::vector<Key> unsupported_keys() {
   using namespace counts;
   return {
-    refused_key("SIMULATION_TYPE", 1, "an adjoint or kernel run"),
-    refused_key("SAVE_FORWARD", false, "a forward field saved for a kernel run"),
     refused_key("NOISE_TOMOGRAPHY", 0, "a noise simulation"),
+    refused_key("STEADY_STATE_KERNEL", false, "steady-state kernels", with_kernels),
     refused_key("NUMBER_OF_RUNS", 1, "restarts"),
     refused_key("NUMBER_OF_THIS_RUN", 1, "restarts"),
     refused_key("NUMBER_OF_SIMULTANEOUS_RUNS", 1, "simultaneous runs"),
@@ -246,14 +296,13 @@ std::vector<Key> internal_keys() {
   return idle_keys({
     "REGIONAL_MESH_ADD_2ND_DOUBLING", "EXACT_MASS_MATRIX_FOR_ROTATION", "NTSTEP_BETWEEN_OUTPUT_SEISMOS",
     "MEMORY_INSTALLED_PER_CORE_IN_GB", "PERCENT_OF_MEM_TO_USE_PER_CORE", "USE_FAILSAFE_MECHANISM",
+    "UNDO_ATTENUATION", "NTSTEP_BETWEEN_READ_ADJSRC",
   });
 }
 
 std::vector<Key> dependent_keys() {
   return idle_keys({
-    "UNDO_ATTENUATION", "SAVE_SEISMOGRAMS_IN_ADJOINT_RUN", "NTSTEP_BETWEEN_READ_ADJSRC", "READ_ADJSRC_ASDF",
-    "ANISOTROPIC_KL", "SAVE_TRANSVERSE_KL_ONLY", "SAVE_AZIMUTHAL_ANISO_KL_ONLY", "APPROXIMATE_HESS_KL",
-    "SAVE_SOURCE_MASK", "SAVE_REGULAR_KL", "STEADY_STATE_KERNEL", "STEADY_STATE_LENGTH_IN_MINUTES",
+    "STEADY_STATE_LENGTH_IN_MINUTES",
     "BROADCAST_SAME_MESH_AND_MODEL", "SHIFT_SIMULTANEOUS_RUNS", "FILESYSTEM_IO_BANDWIDTH",
     "POISSON_SOLVER",
     "NUMBER_OF_LAYERS_CRUST", "NUMBER_OF_LAYERS_MANTLE", "NDOUBLINGS",
@@ -270,12 +319,14 @@ std::vector<Key> dependent_keys() {
 
 const std::vector<KeyGroup>& key_groups() {
   static const std::vector<KeyGroup> groups = {
-      {"Mesh", mesh_keys()},
-      {"Model and physics", model_keys()},
-      {"Source", source_keys()},
-      {"Time grid", time_keys()},
+      {"Mesh", mesh_keys(), true},
+      {"Model and physics", model_keys(), true},
+      {"Source", source_keys(), true},
+      {"Time grid", time_keys(), true},
       {"Seismograms", seismogram_keys()},
       {"Movies and mesh files", picture_keys()},
+      {"Kernels", kernel_keys()},
+      {"The misfit of `lehmann gradient`: Lehmann's own", misfit_keys()},
       {"Device", device_keys()},
       {"Refused unless at their defaults", unsupported_keys()},
       {"Without effect: details of the refused features", dependent_keys()},

@@ -62,12 +62,12 @@ bool shapes_forward_field(std::string_view name) {
 
 std::string Checksum::text() const { return fmt::format("checksum {:016x}", value_); }
 
-Recipe mesh_recipe(const RunDirectory& run) {
+FileRecipe mesh_recipe(const RunDirectory& run) {
   constexpr std::string_view key_prefixes[] = {"NEX_",           "SHORTEST_PERIOD", "NCHUNKS",
                                                "ANGULAR_WIDTH_", "CENTER_",         "GAMMA_ROTATION_AZIMUTH",
                                                "REGIONAL_MESH_", "MODEL",           "USE_FULL_TISO_MANTLE",
                                                "ELLIPTICITY",    "TOPOGRAPHY"};
-  Recipe recipe{{"Lehmann", LEHMANN_VERSION}, {layers_entry, layering_checksum(run).text()}};
+  FileRecipe recipe{{"Lehmann", LEHMANN_VERSION}, {layers_entry, layering_checksum(run).text()}};
   for (const auto& setting : run.parameters.settings()) {
     const auto names_it = [&](std::string_view prefix) { return setting.first.starts_with(prefix); };
     const bool shapes_it = setting.first == "LENGTH_OF_DAY_IN_SECONDS" && run.parameters.flag("ELLIPTICITY");
@@ -84,8 +84,8 @@ Recipe mesh_recipe(const RunDirectory& run) {
   return recipe;
 }
 
-Recipe forward_recipe(const RunDirectory& run) {
-  Recipe recipe = mesh_recipe(run);
+FileRecipe forward_recipe(const RunDirectory& run) {
+  FileRecipe recipe = mesh_recipe(run);
   for (const auto& [name, setting] : run.parameters.settings()) {
     if (shapes_forward_field(name)) recipe[name] = to_string(setting);
   }
@@ -96,15 +96,15 @@ Recipe forward_recipe(const RunDirectory& run) {
   return recipe;
 }
 
-std::string recipe_text(const Recipe& recipe) {
+std::string recipe_text(const FileRecipe& recipe) {
   std::string text;
   for (const auto& [name, value] : recipe) text += fmt::format("{} = {}\n", name, value);
   return text;
 }
 
-Recipe parse_recipe(std::string_view text) {
+FileRecipe parse_recipe(std::string_view text) {
   constexpr std::string_view sign = " = ";
-  Recipe recipe;
+  FileRecipe recipe;
   for (const Line& line : split_lines(text)) {
     const std::size_t at = line.text.find(sign);
     if (at != std::string_view::npos) recipe.emplace(line.text.substr(0, at), line.text.substr(at + sign.size()));
@@ -112,7 +112,7 @@ Recipe parse_recipe(std::string_view text) {
   return recipe;
 }
 
-std::vector<std::string> recipe_changes(Recipe then, Recipe now) {
+std::vector<std::string> recipe_changes(FileRecipe then, FileRecipe now) {
   for (const auto& [name, value] : then) now.try_emplace(name, "not used");
   std::vector<std::string> changes;
   for (const auto& [name, value] : now) {

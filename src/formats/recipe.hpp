@@ -26,18 +26,18 @@ class Checksum {
 };
 
 /// Settings and the checksums of files, by name.
-using Recipe = std::map<std::string, std::string>;
+using FileRecipe = std::map<std::string, std::string>;
 
 /// All that a mesh depends on.
-Recipe mesh_recipe(const RunDirectory& run);
+FileRecipe mesh_recipe(const RunDirectory& run);
 /// All that a forward field depends on. That includes neither the stations nor the output, the ranks or the device.
-Recipe forward_recipe(const RunDirectory& run);
+FileRecipe forward_recipe(const RunDirectory& run);
 
 /// As lines of `name = value`, and back.
-std::string recipe_text(const Recipe& recipe);
-Recipe parse_recipe(std::string_view text);
+std::string recipe_text(const FileRecipe& recipe);
+FileRecipe parse_recipe(std::string_view text);
 
 /// In words, one for each entry. Other layers are worth a mention only if nothing else explains them.
-std::vector<std::string> recipe_changes(Recipe then, Recipe now);
+std::vector<std::string> recipe_changes(FileRecipe then, FileRecipe now);
 
 }  // namespace lehmann

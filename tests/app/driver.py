@@ -9,6 +9,8 @@ import numpy as np
 from scipy.io import FortranFile
 
 RADIUS_KM = 6371.0
+GLL_POINTS = np.array([-1, -((3 / 7) ** 0.5), 0, (3 / 7) ** 0.5, 1])
+GLL_WEIGHTS = np.array([1 / 10, 49 / 90, 32 / 45, 49 / 90, 1 / 10])
 REGION = {
     "NCHUNKS": 1,
     "ANGULAR_WIDTH_XI_IN_DEGREES": 10,
@@ -72,6 +74,14 @@ def has_device(backend):
 
 def misfit(traces, reference):
     return np.linalg.norm(traces - reference) / np.linalg.norm(reference)
+
+
+def point_volumes(positions):
+    """The quadrature weights [km³] of a slice's points."""
+    powers = np.vander(GLL_POINTS, increasing=True)
+    slopes = np.c_[np.zeros(5), powers[:, :-1] * np.arange(1, 5)] @ np.linalg.inv(powers)
+    tangents = [np.moveaxis(np.tensordot(slopes, positions, (1, axis)), 0, axis) for axis in (3, 2, 1)]
+    return np.linalg.det(np.stack(tangents, -1)) * np.einsum("i,j,k->ijk", *[GLL_WEIGHTS] * 3)
 
 
 class RunDirectory:

@@ -5,13 +5,11 @@ from xml.etree import ElementTree
 import meshio
 import numpy as np
 import pytest
-from driver import RADIUS_KM, REGION, RunDirectory, misfit
+from driver import RADIUS_KM, REGION, RunDirectory, misfit, point_volumes
 from scipy import interpolate
 
 # A long source keeps the frames, whose phase is not corrected for the time step, close to the seismograms.
 FILM = {"NTSTEP_BETWEEN_FRAMES": 30, "HDUR_MOVIE": 20, "SAVE_SEISMOGRAMS_STRAIN": "T"}
-GLL_POINTS = np.array([-1, -((3 / 7) ** 0.5), 0, (3 / 7) ** 0.5, 1])
-GLL_WEIGHTS = np.array([1 / 10, 49 / 90, 32 / 45, 49 / 90, 1 / 10])
 
 
 def read_pieces(path):
@@ -96,13 +94,6 @@ def test_frames_keep_to_their_steps_and_their_box(region):
     # Several frames lie within one of the solver's steps, and still follow a smooth curve.
     velocity = np.array([frame[0].point_data["velocity"] for frame in frames])
     assert np.abs(np.diff(velocity, 2, axis=0)).max() < 0.2 * np.abs(np.diff(velocity, axis=0)).max()
-
-
-def point_volumes(positions):
-    powers = np.vander(GLL_POINTS, increasing=True)
-    slopes = np.c_[np.zeros(5), powers[:, :-1] * np.arange(1, 5)] @ np.linalg.inv(powers)
-    tangents = [np.moveaxis(np.tensordot(slopes, positions, (1, axis)), 0, axis) for axis in (3, 2, 1)]
-    return np.linalg.det(np.stack(tangents, -1)) * np.einsum("i,j,k->ijk", *[GLL_WEIGHTS] * 3)
 
 
 def test_the_slices_of_a_globe_hold_the_earth(tmp_path):

@@ -13,7 +13,7 @@ pytestmark = [pytest.mark.long, pytest.mark.skipif(not SHARED.is_dir(), reason=f
 
 # What Lehmann refuses in them, by name.
 REFUSED_KEYS = {
-    "regional_Greece_noise_small": {"NOISE_TOMOGRAPHY", "SAVE_FORWARD"},
+    "regional_Greece_noise_small": {"NOISE_TOMOGRAPHY"},
     "regional_small_adjoint": {"SIMULATION_TYPE"},
 }
 

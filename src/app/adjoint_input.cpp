@@ -1,0 +1,69 @@
+#include "app/adjoint_input.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "app/failures.hpp"
+#include "formats/adjoint_keys.hpp"
+#include "formats/adjoint_sources.hpp"
+#include "formats/forward_state.hpp"
+#include "formats/regular_kernels.hpp"
+
+namespace lehmann {
+namespace {
+
+void check_coverage(const RunDirectory& run, const std::vector<StationObservations>& observations,
+                    Diagnostics& diagnostics) {
+  const auto is_unused = [](const StationObservations& station) { return station.traces.empty(); };
+  const auto unused = static_cast<std::size_t>(std::count_if(observations.begin(), observations.end(), is_unused));
+  const Place place = run.parameters.place("OBSERVED_PATH");
+  const std::string path = run.parameters.statement("OBSERVED_PATH");
+  if (unused == observations.size()) {
+    throw InputError(
+        place, fmt::format("{} leaves nothing to measure", path),
+        "a folder of files like NET.STA.BHZ.sac or NET.STA.MXZ.sem.ascii, or an ASDF file, with some of the "
+        "stations, components and windows asked for");
+  }
+  if (unused > 0 && run.parameters.text("WINDOW_FILE").empty()) {
+    const auto first = std::find_if(observations.begin(), observations.end(), is_unused) - observations.begin();
+    diagnostics.warning(place, fmt::format("{} has nothing for {} of the stations, first for {}", path, unused,
+                                           run.stations[first].code()));
+  }
+}
+
+}  // namespace
+
+AdjointInput read_adjoint_input(const RunDirectory& run, std::span<const int> stations, Diagnostics& diagnostics) {
+  AdjointInput input;
+  if (simulation_type(run.parameters) == SimulationType::kernels) {
+    collect_errors(diagnostics, [&] { input.sources = read_adjoint_sources(run, stations, diagnostics); });
+  } else if (simulation_type(run.parameters) == SimulationType::gradient) {
+    collect_errors(diagnostics, [&] {
+      std::vector<StationObservations> read = read_observations(run, stations, diagnostics);
+      input.observations.resize(run.stations.size());
+      for (std::size_t i = 0; i < read.size(); ++i) input.observations[stations[i]] = std::move(read[i]);
+    });
+  }
+  if (makes_kernels(run.parameters) && run.parameters.flag("SAVE_REGULAR_KL")) {
+    collect_errors(diagnostics, [&] { input.grid = read_regular_grid(run, diagnostics); });
+  }
+  diagnostics.throw_errors();
+  return input;
+}
+
+AdjointInput read_whole_adjoint_input(RunDirectory& run) {
+  std::vector<int> stations(run.stations.size());
+  std::iota(stations.begin(), stations.end(), 0);
+  Diagnostics diagnostics;
+  if (simulation_type(run.parameters) == SimulationType::kernels) {
+    collect_errors(diagnostics, [&] { check_forward_state(run); });
+  }
+  AdjointInput input = read_adjoint_input(run, stations, diagnostics);
+  if (simulation_type(run.parameters) == SimulationType::gradient) check_coverage(run, input.observations, diagnostics);
+  run.warnings.insert(run.warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());
+  return input;
+}
+
+}  // namespace lehmann

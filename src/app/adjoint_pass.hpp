@@ -1,0 +1,45 @@
+/// What follows the forward field in a run for kernels or a misfit.
+#pragma once
+
+#include <memory>
+
+#include "adjoint/kernel_run.hpp"
+#include "app/adjoint_input.hpp"
+#include "app/run_record.hpp"
+#include "formats/logs.hpp"
+
+namespace lehmann {
+
+/// All ranks make the same calls. What it is constructed with has to outlive it.
+class AdjointPass {
+ public:
+  /// The root rank has the whole `input`; the others read their own stations'. `forward` has not yet advanced.
+  AdjointPass(const RunDirectory& run, AdjointInput input, const Discretization& problem, Simulation& forward,
+              const Communicator& ranks);
+
+  /// For a run that makes kernels, before the forward field advances.
+  void keep_forward_field(Backend& backend, Wavefield& field, const KernelChoice& choice);
+  void advance_forward(int steps);
+
+  /// Once the forward run is done: measures the misfit and writes its table, runs the adjoint field and writes the
+  /// kernels, as far as the Par_file asks. Only the root rank has a `log`.
+  void complete(SolverLog* log, RunRecord& record);
+
+ private:
+  /// Makes the adjoint sources, and returns the total misfit on the root rank.
+  double compare();
+  Sensitivity run_adjoint(SolverLog* log, KernelRecord& record);
+
+  const RunDirectory& run_;
+  AdjointInput input_;
+  Discretization problem_;
+  Simulation& forward_;
+  const Communicator& ranks_;
+  KernelChoice choice_;
+  std::unique_ptr<KernelRun> kernels_;
+};
+
+/// The stations whose seismograms this rank records, in the order of `receivers().own`.
+std::vector<int> own_stations(const Simulation& simulation);
+
+}  // namespace lehmann
