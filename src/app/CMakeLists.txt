@@ -8,7 +8,9 @@ target_link_libraries(lehmann PRIVATE lehmann_app CLI11::CLI11)
 target_compile_options(lehmann PRIVATE -O0)
 
 # The program knows SPECFEM3D_GLOBE's names. The links are relative, so the folder can be copied elsewhere.
-foreach(name xmeshfem3D xspecfem3D)
+foreach(name xmeshfem3D xspecfem3D xcombine_sem xsum_kernels xclip_sem xsmooth_sem xsmooth_laplacian_sem
+             xcombine_vol_data_vtk xcombine_vol_data_vtu xinterpolate_model xadd_model_iso xadd_model_tiso
+             xadd_model_tiso_iso xaddition_sem xdifference_sem)
   add_custom_command(TARGET lehmann POST_BUILD
                      COMMAND ${CMAKE_COMMAND} -E create_symlink lehmann $<TARGET_FILE_DIR:lehmann>/${name} VERBATIM)
 endforeach()

@@ -9,6 +9,7 @@
 #include "app/needs.hpp"
 #include "app/reports.hpp"
 #include "base/progress.hpp"
+#include "formats/gll_model.hpp"
 #include "formats/logs.hpp"
 #include "formats/mesh_file.hpp"
 #include "formats/mesh_output.hpp"
@@ -19,7 +20,7 @@ namespace lehmann {
 
 MeshPart::MeshPart(const RunDirectory& run, MeshSource source, const Communicator& ranks)
     : mesh(run.mesh, run.model.earth, rim_for(run.physics), ranks.rank(), ranks.size()),
-      model(source == MeshSource::built ? sample_model(mesh, run.model.earth) : read_mesh_file(run, mesh, ranks)) {}
+      model(source == MeshSource::built ? sample_run_model(run, mesh) : read_mesh_file(run, mesh, ranks)) {}
 
 void make_mesh(const Request& request, const Communicator& ranks) {
   const Stopwatch watch;

@@ -55,6 +55,13 @@ TreeBox bounds_of(const FieldMesh& mesh, std::size_t element) {
   return box;
 }
 
+/// A little of the way to an element's middle. It follows the sphere, since a chord would leave a thin layer.
+Vec3 pulled_inwards(Vec3 position, Vec3 middle) {
+  constexpr double pull = 0.02;
+  const Vec3 pulled = position + pull * (middle - position);
+  return norm(pulled) > 0 ? std::lerp(norm(position), norm(middle), pull) * normalized(pulled) : pulled;
+}
+
 double squared_distance(const TreePlace& place, const TreeBox& box) {
   double sum = 0;
   for (int d = 0; d < 4; ++d) {
@@ -122,12 +129,9 @@ FieldSite SiteFinder::nearest(Vec3 position, int guess) const {
   return best;
 }
 
-FieldSite SiteFinder::find(Vec3 position, Vec3 middle, int guess) const {
-  // The way to the middle follows the sphere, since a chord would leave a thin layer.
-  constexpr double pull = 0.02;
-  Vec3 pulled = position + pull * (middle - position);
-  if (norm(pulled) > 0) pulled = std::lerp(norm(position), norm(middle), pull) * normalized(pulled);
-  const FieldSite side = nearest(pulled, guess);
+FieldSite SiteFinder::find(Vec3 position, Vec3 beside, int guess) const {
+  const FieldSite side = nearest(beside, guess);
+  if (position == beside) return side;
   FieldSite site = site_in(side.element, position, side.reference);
   site.miss = side.miss;
   return site;
@@ -141,7 +145,8 @@ Interpolated interpolate(const FieldMesh& from, std::span<const FieldValues> fie
     const std::size_t first = element * FieldMesh::element_points;
     FieldSite site;
     for (std::size_t i = first; i < first + FieldMesh::element_points; ++i) {
-      site = finder.find(onto.position(i), onto.position(first + middle_point), site.element);
+      site = finder.find(onto.position(i), pulled_inwards(onto.position(i), onto.position(first + middle_point)),
+                         site.element);
       misses[element] = std::max(misses[element], static_cast<float>(site.miss));
       for (std::size_t f = 0; f < fields.size(); ++f) result.fields[f][i] = site.value_of(fields[f]);
     }

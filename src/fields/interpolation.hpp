@@ -26,9 +26,9 @@ class SiteFinder {
   /// The mesh has to have elements, and to stay in place.
   explicit SiteFinder(const FieldMesh& mesh);
 
-  /// The site of a point of another mesh's element, or the nearest one. A point on an interface belongs to the side
-  /// on which that element's `middle` is. `guess` is an element that may hold it, or -1.
-  [[nodiscard]] FieldSite find(Vec3 position, Vec3 middle, int guess) const;
+  /// The site of a position, or the nearest one. It is in the element that holds `beside`, a place close by that tells
+  /// which side of an interface is meant. `guess` is an element that may hold that, or -1.
+  [[nodiscard]] FieldSite find(Vec3 position, Vec3 beside, int guess = -1) const;
 
  private:
   struct BoxedElement {

@@ -8,6 +8,7 @@
 
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
+#include "formats/gll_model.hpp"
 #include "formats/mesh_file.hpp"
 #include "formats/picture.hpp"
 #include "formats/slices.hpp"
@@ -29,44 +30,44 @@ Material material_of(const PointModel& point) {
 /// The model's quantities under SPECFEM3D_GLOBE's names.
 class ModelQuantities {
  public:
-  explicit ModelQuantities(const NamedModel& model) : anisotropic_(model.radially_anisotropic) {
-    if (anisotropic_) {
-      members_.insert(members_.end(), {{"vpv", &Material::vpv},
-                                       {"vph", &Material::vph},
-                                       {"vsv", &Material::vsv},
-                                       {"vsh", &Material::vsh},
-                                       {"eta", &Material::eta}});
-    } else {
-      members_.insert(members_.end(), {{"vp", &Material::vpv}, {"vs", &Material::vsv}});
-    }
-  }
+  explicit ModelQuantities(const NamedModel& model) : fields_(model_fields(model.radially_anisotropic, true)) {}
 
-  /// Of `count` points; `material(i)` is called from many threads.
-  template <class Sample>
-  [[nodiscard]] std::vector<PictureValues> tabulate(std::size_t count, Sample material) const {
+  /// Of `count` points. `terms(i, add)`, which many threads call, calls `add(weight, medium)` for each term of point i.
+  template <class Terms>
+  [[nodiscard]] std::vector<PictureValues> tabulate(std::size_t count, Terms terms) const {
     std::vector<PictureValues> tables;
-    for (const auto& [name, member] : members_) tables.push_back({name, 1, std::vector<float>(count)});
+    for (const std::string& name : fields_.names) tables.push_back({name, 1, std::vector<float>(count)});
     const auto fill = [&](std::size_t i) {
-      // An averaged crust is anisotropic even in an isotropic model.
-      const Material here = anisotropic_ ? material(i) : voigt_average(material(i));
-      for (std::size_t t = 0; t < tables.size(); ++t)
-        tables[t].values[i] = static_cast<float>(here.*members_[t].second);
+      Material sum{.eta = 0};
+      terms(i, [&](double weight, const PointModel& medium) {
+        // An averaged crust is anisotropic even in an isotropic model.
+        const Material term = fields_.anisotropic ? material_of(medium) : voigt_average(material_of(medium));
+        for (const auto member : fields_.members) sum.*member += weight * term.*member;
+      });
+      for (std::size_t t = 0; t < tables.size(); ++t) tables[t].values[i] = static_cast<float>(sum.*fields_.members[t]);
     };
     parallel_for(count, fill, 1 << 12);
     return tables;
   }
 
  private:
-  bool anisotropic_;
-  std::vector<std::pair<const char*, double Material::*>> members_{{"rho", &Material::density},
-                                                                   {"qmu", &Material::q_mu}};
+  ModelFields fields_;
 };
 
-/// A point of a slice's element, between two of the element's own.
+/// A point of a slice's element, on a vertical line of the element's own points.
 struct SlicePoint {
-  int element, below;  ///< The one above is 25 further.
-  double height;       ///< From 0 to 1. Straight lines between the levels cannot overshoot at a sharp crust.
+  int element, line;
+  /// The Lagrange polynomials of the element's own levels. With them, MODEL = gll can recover those levels' values.
+  PointValues weights;
   Vec3 reference;
+
+  /// Calls `visit(weight, own point)`.
+  template <class Visit>
+  void for_each_term(Visit visit) const {
+    for (int level = 0; level <= highest_degree; ++level) {
+      if (weights[level] != 0) visit(weights[level], 25 * level + line);
+    }
+  }
 };
 
 /// The elements of one region of one slice, each seen as 5 x 5 x 5 points whatever its radial degree.
@@ -99,10 +100,10 @@ class SliceRegionWriter {
   }
 
   void write_model(const SliceFiles& files) const {
-    const auto material = [&](std::size_t i) {
+    const auto material = [&](std::size_t i, auto add) {
       const SlicePoint point = at(i);
       const std::span<const PointModel> own = model_.points(mesh_, point.element);
-      return blend(material_of(own[point.below]), material_of(own[point.below + 25]), point.height);
+      point.for_each_term([&](double weight, int local) { add(weight, own[local]); });
     };
     for (const PictureValues& table : ModelQuantities(run_.model).tabulate(size(), material)) {
       files.write_values(table.name, table.values);
@@ -111,7 +112,6 @@ class SliceRegionWriter {
 
   /// G' = G / mu0, with  C55, C44 = L +- Gc  and  C45 = -Gs,  and mu0 the reference model's mean shear modulus.
   void write_azimuthal_anisotropy(const SliceFiles& files) const {
-    constexpr int c44 = 15, c45 = 16, c55 = 18;
     std::vector<float> cosine(size()), sine(size()), shear(size());
     parallel_for(size(), [&](std::size_t i) {
       const SlicePoint point = at(i);
@@ -121,10 +121,11 @@ class SliceRegionWriter {
           reference_shear_modulus(run_.model.earth.reference(), mesh_.layer_of(point.element), radius);
       const auto& extra = model_.layers[mesh_.element(point.element).layer].extra;
       if (extra.empty()) return;
-      const std::size_t below = model_.offset(mesh_, point.element) + point.below;
-      const auto stiffness = [&](int c) { return std::lerp(extra[below][c], extra[below + 25][c], point.height); };
-      cosine[i] = static_cast<float>((stiffness(c55) - stiffness(c44)) / 2 / mu);
-      sine[i] = static_cast<float>(-stiffness(c45) / mu);
+      point.for_each_term([&](double weight, int local) {
+        const ExtraStiffness& c = extra[model_.offset(mesh_, point.element) + local];
+        cosine[i] += static_cast<float>(weight * (c[voigt_55] - c[voigt_44]) / 2 / mu);
+        sine[i] -= static_cast<float>(weight * c[voigt_45] / mu);
+      });
     });
     files.write_values("Gc_prime", cosine);
     files.write_values("Gs_prime", sine);
@@ -139,12 +140,8 @@ class SliceRegionWriter {
     const GllBasis& own = gll_basis(mesh_.layer_of(element).radial_degree);
     const PointValues& points = gll_basis(4).points;
     const double zeta = points[index / 25 % 5];
-    int level = 0;
-    while (level + 2 < own.size && own.points[level + 1] <= zeta) ++level;
-    return {element,
-            25 * level + static_cast<int>(index % 25),
-            (zeta - own.points[level]) / (own.points[level + 1] - own.points[level]),
-            {points[index % 5], points[index / 5 % 5], zeta}};
+    return {
+        element, static_cast<int>(index % 25), own.values_at(zeta), {points[index % 5], points[index / 5 % 5], zeta}};
   }
 
   const RunDirectory& run_;
@@ -200,8 +197,8 @@ void write_mesh_picture(const RunDirectory& run, const Mesh& mesh, const MeshMod
   std::vector<int> elements(mesh.size());
   std::iota(elements.begin(), elements.end(), 0);
   const Picture picture(mesh, model, elements, {.joined = false}, ranks);
-  const auto material = [&](std::size_t i) {
-    return material_of(model.points(mesh, picture.points()[i].element)[picture.points()[i].local]);
+  const auto material = [&](std::size_t i, auto add) {
+    add(1, model.points(mesh, picture.points()[i].element)[picture.points()[i].local]);
   };
   create_directories(mesh_folder(run));
   picture.write(mesh_folder(run), "mesh", ModelQuantities(run.model).tabulate(picture.points().size(), material));
@@ -213,7 +210,7 @@ void write_slices(const RunDirectory& run, const Mesh& mesh, const MeshModel& mo
   if (slices == ranks.size()) return write_slice(run, mesh, model, ranks.rank());
   for (int slice = ranks.rank(); slice < slices; slice += ranks.size()) {
     const Mesh part(run.mesh, run.model.earth, {}, slice, slices);
-    write_slice(run, part, sample_model(part, run.model.earth), slice);
+    write_slice(run, part, sample_run_model(run, part), slice);
   }
 }
 

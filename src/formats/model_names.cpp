@@ -12,6 +12,7 @@
 #include "earth/netcdf_file.hpp"
 #include "earth/radial_table.hpp"
 #include "earth/topography.hpp"
+#include "formats/gll_model.hpp"
 #include "io/text.hpp"
 
 namespace lehmann {
@@ -192,6 +193,7 @@ struct Recipe {
   CrustChoice crust = CrustChoice::own_layers;
   AssemblyStep add_mantle;
   unsigned features = 0;
+  std::string gll_root;  ///< If slice files replace its crust and mantle.
 
   [[nodiscard]] bool has(Feature feature) const { return (features & feature) != 0; }
 };
@@ -275,8 +277,11 @@ Recipe parse_name(const ModelRequest& request) {
   const std::vector<Recipe> roots = root_recipes();
   const auto found =
       std::find_if(roots.begin(), roots.end(), [&](const Recipe& r) { return lower_case(r.name) == root; });
-  if (found == roots.end()) refuse_name(request, root, roots);
-  Recipe recipe = *found;
+  const bool is_gll = is_gll_root(root) && !request.gll_base.empty();
+  if (found == roots.end() && !is_gll) refuse_name(request, root, roots);
+  Recipe recipe =
+      is_gll ? parse_name({.name = request.gll_base, .place = request.gll_base_place, .gll_base = ""}) : *found;
+  if (is_gll) recipe.gll_root = root;
   if (anisotropic_core) recipe.features |= with_ishii_core;
   if (general_mantle) recipe.features |= with_general_mantle;
   if (crust != crust_suffixes.end()) {
@@ -456,6 +461,12 @@ std::optional<NamedModel> load_model(const ModelRequest& request, Diagnostics& d
   attempt(grid_file || recipe.has(with_emc_file), [&] { add_grid(a, recipe, grid_file); });
   if (recipe.has(with_ishii_core)) a.add(ishii_inner_core(a.reference));
   if (recipe.has(with_general_mantle)) a.add({{a.mantle.bottom, a.reference.radius()}, Overlay::Anisotropy::general});
+  std::shared_ptr<GllModel> gll;
+  attempt(!recipe.gll_root.empty(), [&] {
+    gll = std::make_shared<GllModel>(request.run_directory, recipe.gll_root, EarthModel(a.reference, {}, a.figure));
+    a.add(GllModel::overlay(gll, {a.mantle.bottom, a.reference.radius()}));
+    for (const ModelPath& file : gll->files()) a.files.push_back(file);
+  });
   if (failed) return std::nullopt;
 
   const bool is_earth = a.is_earth();
@@ -466,7 +477,8 @@ std::optional<NamedModel> load_model(const ModelRequest& request, Diagnostics& d
   NamedModel model{.earth = EarthModel(std::move(a.reference), std::move(a.heterogeneity), std::move(a.figure)),
                    .notes = std::move(a.notes),
                    .files = std::move(a.files),
-                   .is_earth = is_earth};
+                   .is_earth = is_earth,
+                   .gll = gll};
   set_traits(model, recipe, radial_file);
   return model;
 }

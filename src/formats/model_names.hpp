@@ -3,6 +3,7 @@
 
 #include <array>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "earth/earth_model.hpp"
 
 namespace lehmann {
+
+class GllModel;
 
 /// What a Par_file says of the planet. Relative paths count from `run_directory`.
 struct ModelRequest {
@@ -23,6 +26,8 @@ struct ModelRequest {
   Place topography_file_place;
   bool topography = false, ellipticity = false, oceans = false, gravity = false, full_tiso_mantle = false;
   double rotation_rate = 0;  ///< [rad/s]; it sets the ellipticity, whether or not the run has Coriolis forces.
+  std::string gll_base = "s362ani";  ///< MODEL_UNDER_GLL
+  Place gll_base_place;
 };
 
 /// The rows of SPECFEM3D_GLOBE's table of time steps.
@@ -49,6 +54,7 @@ struct NamedModel {
   std::vector<double> cutoff_depths;
   bool radially_anisotropic = false;
   bool is_earth = true;
+  std::shared_ptr<GllModel> gll;  ///< Null unless MODEL is one of the gll names.
 };
 
 /// Reads the files that the request names. On bad input it adds errors to `diagnostics` and returns nothing.

@@ -9,6 +9,7 @@
 #include "formats/chunks.hpp"
 #include "formats/fields.hpp"
 #include "formats/geography.hpp"
+#include "formats/gll_model.hpp"
 #include "formats/movie_keys.hpp"
 #include "formats/sources.hpp"
 #include "formats/time_grid.hpp"
@@ -52,7 +53,9 @@ ModelRequest model_request(const std::filesystem::path& directory, const Paramet
           .oceans = parameters.flag("OCEANS"),
           .gravity = parameters.flag("GRAVITY"),
           .full_tiso_mantle = parameters.flag("USE_FULL_TISO_MANTLE"),
-          .rotation_rate = planet_rotation_rate(parameters)};
+          .rotation_rate = planet_rotation_rate(parameters),
+          .gll_base = parameters.text("MODEL_UNDER_GLL"),
+          .gll_base_place = parameters.place("MODEL_UNDER_GLL")};
 }
 
 Attenuation chosen_attenuation(const Parameters& parameters) {
@@ -221,6 +224,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   check_misfit_periods(parameters, run.physics.shortest_period, run.output_grid.interval, diagnostics);
   diagnostics.throw_errors();
 
+  if (run.model.gll) run.model.notes.push_back(run.model.gll->fit_to(run.mesh, earth));
   run.warnings = diagnostics.warnings();
   run.notes = notes_for_log(run, rules);
   return run;
