@@ -1,6 +1,7 @@
 #include "formats/kernel_sets.hpp"
 
 #include "base/units.hpp"
+#include "formats/model_fields.hpp"
 
 namespace lehmann {
 namespace {
@@ -54,9 +55,8 @@ double bulk_c(At p, int) { return alpha(p, 0) + beta(p, 0) - bulk_beta(p, 0); }
 }  // namespace radial
 
 /// Per change of  G' = G / mu0,  with  C55, C44 = L +- Gc  and  C45 = -Gs.
-constexpr int c44 = 15, c45 = 16, c55 = 18;
-double gc_prime(At p, int) { return p.reference_shear * ((*p.by_stiffness)[c55] - (*p.by_stiffness)[c44]); }
-double gs_prime(At p, int) { return -p.reference_shear * (*p.by_stiffness)[c45]; }
+double gc_prime(At p, int) { return p.reference_shear * ((*p.by_stiffness)[voigt_55] - (*p.by_stiffness)[voigt_44]); }
+double gs_prime(At p, int) { return -p.reference_shear * (*p.by_stiffness)[voigt_45]; }
 
 /// Per GPa, and per kg/m³.
 double constant(At p, int index) { return (*p.by_stiffness)[index]; }
