@@ -41,7 +41,7 @@ void check_model_values(const std::filesystem::path& file, std::string_view name
   const Range range = name == "qmu"           ? Range{0, 1e9, "(0 for no loss)"}
                       : name == "mu0"         ? Range{0, 1e4, "GPa"}
                       : name.starts_with('G') ? Range{-1, 1, "as a fraction of mu0"}
-                      : name == "eta"         ? Range{-10, 10, "without unit"}
+                      : name == "eta"         ? Range{-1e9, 1e9, "without unit"}
                                               : Range{0.01F, 50, name == "rho" ? "g/cm³" : "km/s"};
   const auto bad =
       std::find_if(values.begin(), values.end(), [&](float v) { return v < range.lowest || v > range.highest; });
@@ -50,6 +50,19 @@ void check_model_values(const std::filesystem::path& file, std::string_view name
                    fmt::format("{} = {} in element {} is out of range", name, *bad,
                                (bad - values.begin()) / slice_points_per_element + 1),
                    fmt::format("{:g} to {:g} {}", range.lowest, range.highest, range.unit));
+}
+
+/// The nearest medium with a positive strain energy, which needs  A > N  and  F² < C (A - N).
+///
+/// An averaged crust has points where A is close to 2 L. There eta = F / (A - 2 L) is large, and a small change of the
+/// speeds, or an interpolation, takes F far.
+Material made_stable(Material m) {
+  constexpr double margin = 0.999;
+  m.vsh = std::min(m.vsh, margin * m.vph);
+  const double most = margin * m.vpv * std::sqrt(m.vph * m.vph - m.vsh * m.vsh);
+  const double f = std::abs(m.eta * (m.vph * m.vph - 2 * m.vsv * m.vsv));
+  if (f > most) m.eta *= most / f;
+  return m;
 }
 
 }  // namespace
@@ -114,7 +127,7 @@ Overlay GllModel::overlay(const std::shared_ptr<const GllModel>& model, RadialRa
   Overlay overlay{.range = mantle, .anisotropy = model->fields_.anisotropic ? radial : removed, .covers_crust = true};
   overlay.apply = [=](const MapPoint& place, double radius, Material& material) {
     if (const std::optional<Sample> here = sample(place, radius)) {
-      material = model->material_from(*here, material.q_mu);
+      material = made_stable(model->material_from(*here, material.q_mu));
     } else if (!model->fields_.anisotropic) {
       material = voigt_average(material);
     }
@@ -203,7 +216,7 @@ std::string GllModel::fit_to(const MeshSpec& spec, const EarthModel& earth) {
   return note + ", by position, since they are of another mesh; beyond it, the base model";
 }
 
-void GllModel::replace_element(std::span<const FieldValues> fields, std::size_t index, const Mesh& mesh,
+void GllModel::replace_element(std::span<const FieldValues> fields, int slice, std::size_t index, const Mesh& mesh,
                                std::size_t element, MeshModel& model) const {
   const GllBasis& own = gll_basis(mesh.layer_of(element).radial_degree);
   LayerModel& layer = model.layers[mesh.element(element).layer];
@@ -217,7 +230,15 @@ void GllModel::replace_element(std::span<const FieldValues> fields, std::size_t 
       }
       const std::size_t at = model.offset(mesh, element) + 25 * level + line;
       const double loss = layer.points[at].loss;
-      layer.points[at] = point_model(material_from(sample, loss > 0 ? 1 / loss : 0));
+      const Material read = material_from(sample, loss > 0 ? 1 / loss : 0), stable = made_stable(read);
+      if (!mesh.layer_of(element).averaged && (stable.vsh != read.vsh || stable.eta != read.eta)) {
+        throw InputError(
+            {slices_.files(folder_, slice).path("*").string()},
+            fmt::format("element {} has no stable medium: vpv = {:g}, vph = {:g}, vsv = {:g}, vsh = {:g}, eta = {:g}",
+                        index + 1, read.vpv, read.vph, read.vsv, read.vsh, read.eta),
+            "speeds and eta with a positive strain energy: A > N and F² < C (A - N)");
+      }
+      layer.points[at] = point_model(stable);
       if (!azimuthal_) continue;
       const Stiffness extra = stiffness_from(sample);
       std::copy(extra.begin(), extra.end(), layer.extra[at].begin());
@@ -237,7 +258,7 @@ void GllModel::replace_values(const Mesh& mesh, MeshModel& model) const {
     const std::vector<FieldValues> fields = read_slice(slice);
     parallel_for(elements.size(), [&](std::size_t index) {
       const std::int64_t element = part.first_element + elements[index] - first;
-      if (element >= 0 && element < size) replace_element(fields, index, mesh, element, model);
+      if (element >= 0 && element < size) replace_element(fields, slice, index, mesh, element, model);
     });
   }
 }

@@ -40,8 +40,8 @@ class GllModel {
   /// Of one point, in the order of `names_`.
   using Sample = std::array<double, 9>;
 
-  void replace_element(std::span<const FieldValues> fields, std::size_t index, const Mesh& mesh, std::size_t element,
-                       MeshModel& model) const;
+  void replace_element(std::span<const FieldValues> fields, int slice, std::size_t index, const Mesh& mesh,
+                       std::size_t element, MeshModel& model) const;
   [[nodiscard]] std::vector<FieldValues> read_slice(int slice) const;
   /// Why the files are not of this mesh; empty if they are.
   [[nodiscard]] std::string difference_from(const Lattice& lattice, const EarthModel& earth) const;

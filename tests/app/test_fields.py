@@ -190,6 +190,8 @@ def test_model_files_go_round_and_a_change_is_used(meshed, tmp_path):
     for name in "rho", "vph", "eta", "qmu":
         np.testing.assert_allclose(read(directory.databases, name), read(meshed.databases, name), rtol=1e-6)
     assert np.array_equal(directory.slice_points(1, 1)[0], meshed.slice_points(1, 1)[0])
+    meshed.write(directory.data / "GLL", vsh=9)
+    assert "has no stable medium" in directory.lehmann("run", status=2).stderr
 
 
 @pytest.mark.parametrize(
