@@ -33,6 +33,12 @@ class CudaBackend final : public GpuBackend {
     cudaStreamDestroy(copies_);
   }
 
+  [[nodiscard]] std::size_t free_bytes() const override {
+    std::size_t free = 0, total = 0;
+    check_cuda(cudaMemGetInfo(&free, &total), "measure its memory");
+    return free;
+  }
+
   void synchronize() override { check_cuda(cudaStreamSynchronize(work_), "finish its work"); }
 
   std::span<std::byte> pinned_memory(std::size_t bytes) override {

@@ -25,10 +25,10 @@ struct Anelasticity {
 
 Anelasticity anelasticity(const Physics& physics, const AbsorptionBand& band, Vec3 position, double loss) {
   if (physics.attenuation == Attenuation::none) return {};
-  const auto at = [&](double value) { return band.moduli(effective_loss(physics, position, value)); };
-  constexpr double change = 1e-4;
-  const AnelasticModuli here = at(loss), above = at(loss + change);
-  return {here, (above.unrelaxed - here.unrelaxed) / change, (above.defect - here.defect) / change};
+  const double effective = effective_loss(physics, position, loss);
+  const double in_sponge = physics.sponge ? (effective_loss(physics, position, loss + 1e-6) - effective) / 1e-6 : 1;
+  const AnelasticModuli slopes = band.slopes(effective);
+  return {band.moduli(effective), in_sponge * slopes.unrelaxed, in_sponge * slopes.defect};
 }
 
 /// The derivative by an isotropic shear modulus, as `relaxed_by` takes one away.
@@ -64,7 +64,7 @@ void apply_chain_rule(const Discretization& problem, const AbsorptionBand& band,
   }
   // Every point gives up a share of its defect, and those with memory put it back beside their memory variables.
   if (kind.pattern != NO_POINTS) {
-    const AnelasticModuli typical = band.moduli(std::max<double>(model[count / 2].loss, 1e-4));
+    const AnelasticModuli typical = band.slopes(model[count / 2].loss);
     const double share = (typical.unrelaxed - typical.in_band) / typical.defect;
     for (int p = 0; p < count; ++p) by_defect[p] = volumes[p] * (share * by_shear(elastic(p)) + sum(5, p));
     by_defect = MemoryPoints(kind).interpolated(by_defect);

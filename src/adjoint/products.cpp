@@ -42,7 +42,7 @@ Products::Products(Device& device, const Discretization& problem, const Communic
       filtered_(device, problem.mesh.runs.end, "kernels' filter"),
       inertia_(device, problem.mesh.runs.end, "kernels"),
       hessian_(device, hessian ? inertia_.size() : 0, "kernels") {
-  const auto [first, second, third] = band_.moduli(typical_loss(problem, ranks)).shares;
+  const auto [first, second, third] = band_.slopes(typical_loss(problem, ranks)).shares;
   shares_ = {static_cast<float>(first), static_cast<float>(second), static_cast<float>(third), 0};
   std::map<std::pair<bool, int>, std::vector<int>> members;
   for (int e = 0; e < static_cast<int>(problem.mesh.size()); ++e) {

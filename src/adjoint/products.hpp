@@ -13,7 +13,8 @@ namespace lehmann {
 ///     C_unrelaxed - L defect sum_l share_l / (1 + i omega tau_l) 2 dev
 ///
 /// The sum is linear and the same everywhere but for its shares, which hardly vary, so it is applied to the adjoint
-/// displacement instead of to every strain.
+/// displacement instead of to every strain. It takes the shares of a change in a typical Q, since the Q kernel needs
+/// them far more exactly than the others do.
 class Products {
  public:
   Products(Device& device, const Discretization& problem, const Communicator& ranks, bool stiffness, bool hessian);

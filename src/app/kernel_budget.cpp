@@ -67,11 +67,13 @@ KernelChoice budget_kernels(const Parameters& parameters, const Mesh& mesh, cons
 
   ranks.barrier();  // the node's ranks have to see the same memory: all their fields, and none of their frames
   double host = host_share * free_host_bytes() / ranks.ranks_on_node() - least.result;
+  const auto free_on_device = static_cast<double>(device.free_bytes());
   ranks.barrier();
   double frames = 0;
   if (device.info().is_gpu) {
-    frames = device_share * static_cast<double>(device.info().memory) / sharers -
-             static_cast<double>(device.bytes_in_use()) - least.workspace;
+    const double own_share =
+        static_cast<double>(device.info().memory) / sharers - static_cast<double>(device.bytes_in_use());
+    frames = device_share * std::min(own_share, free_on_device / sharers) - least.workspace;
   } else {
     frames = (host - least.workspace) * 2 / 3;
     host = frames / 2;

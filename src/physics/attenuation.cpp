@@ -81,6 +81,18 @@ AnelasticModuli AbsorptionBand::moduli(double loss) const {
           {between(a.shares[0], b.shares[0]), between(a.shares[1], b.shares[1]), between(a.shares[2], b.shares[2])}};
 }
 
+AnelasticModuli AbsorptionBand::slopes(double loss) const {
+  constexpr double change = 0.5 / lowest_q / loss_intervals;
+  const double low = std::clamp(loss - change, 0.0, 1 / lowest_q - 2 * change);
+  const AnelasticModuli a = moduli(low), b = moduli(low + 2 * change);
+  AnelasticModuli slopes{(b.unrelaxed - a.unrelaxed) / (2 * change), (b.in_band - a.in_band) / (2 * change),
+                         (b.defect - a.defect) / (2 * change)};
+  for (int l = 0; l < SOLIDS; ++l) {
+    slopes.shares[l] = (b.defect * b.shares[l] - a.defect * a.shares[l]) / (b.defect - a.defect);
+  }
+  return slopes;
+}
+
 std::complex<double> AbsorptionBand::modulus_at(double loss, double omega) const {
   const AnelasticModuli fitted = moduli(loss);
   std::complex<double> modulus = fitted.unrelaxed - fitted.defect;

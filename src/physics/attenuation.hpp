@@ -38,6 +38,8 @@ class AbsorptionBand {
 
   /// `loss` is 1 / Q. The strengths are those that keep 1 / Q closest to it over the band.
   [[nodiscard]] AnelasticModuli moduli(double loss) const;
+  /// The derivatives of `moduli` by the loss. `shares` are those of the defect's derivative.
+  [[nodiscard]] AnelasticModuli slopes(double loss) const;
   /// The complex modulus that results at an angular frequency, over the one at 1 Hz.
   [[nodiscard]] std::complex<double> modulus_at(double loss, double omega) const;
   /// Everything but `turn`.

@@ -118,15 +118,16 @@ POINTWISE float hashed_noise(unsigned int seed) {
   return (float)((seed ^ (seed >> 13)) & 0xFFFFU) / 32768 - 1;
 }
 
-/// Multiplies the field by `factor`, where 0 clears it whatever it holds, and adds noise off the rim.
-KERNEL void scale_and_seed(int count, int rim_end, int solid_end, float factor, float solid_noise, float fluid_noise,
+/// Multiplies the field by `factor`, where 0 clears it whatever it holds, and adds noise. A point's mass is its seed,
+/// because that is the same on every rank that has the point, however the mesh is shared out.
+KERNEL void scale_and_seed(int count, int first, int solid, float factor, float amplitude,
                            GLOBAL float4* displacement) {
-  FOR_EACH (p, count) {
-    const unsigned int seed = 3U * (unsigned int)p;
-    const Vector kept = factor == 0 ? make_vector(0, 0, 0) : times(factor, xyz(displacement[p]));
-    const Vector noise = p < solid_end ? make_vector(hashed_noise(seed), hashed_noise(seed + 1), hashed_noise(seed + 2))
-                                       : make_vector(hashed_noise(seed), 0, 0);
-    const float amplitude = p < rim_end ? 0 : p < solid_end ? solid_noise : fluid_noise;
-    displacement[p] = with_w(plus_times(kept, amplitude, noise), displacement[p].w);
+  FOR_EACH (i, count) {
+    const float4 u = displacement[first + i];
+    const unsigned int seed = 3U * FLOAT_BITS(u.w);
+    const Vector kept = factor == 0 ? make_vector(0, 0, 0) : times(factor, xyz(u));
+    const Vector noise =
+        make_vector(hashed_noise(seed), solid * hashed_noise(seed + 1), solid * hashed_noise(seed + 2));
+    displacement[first + i] = with_w(plus_times(kept, amplitude, noise), u.w);
   }
 }

@@ -49,6 +49,9 @@ class Device {
   [[nodiscard]] std::size_t bytes_in_use() const { return bytes_in_use_; }
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
 
+  /// What can still be allocated. Only some back ends can tell what other programs use.
+  [[nodiscard]] virtual std::size_t free_bytes() const { return info_.memory - bytes_in_use_; }
+
   /// Queues a portable kernel. It takes `count` first, then the arguments, of which a buffer becomes a pointer.
   template <class... Arguments>
   void launch(std::string_view kernel, int count, const Arguments&... arguments) {

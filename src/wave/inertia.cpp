@@ -26,6 +26,10 @@ LargeVector<double> assemble_mass(const Discretization& problem) {
     const Layer& layer = mesh.layer_of(e);
     const GllBasis &across = gll_basis(4), &upward = gll_basis(layer.radial_degree);
     const std::span<const PointModel> points = problem.model.points(mesh, e);
+    // Masses seed the search for the time step, which has to reach every mode. A few units in their last place, by the
+    // element's number in the whole mesh, keep those at symmetric places from being equal.
+    const std::uint64_t scrambled = (mesh.partition.first_element + e) * 0x9E3779B97F4A7C15U >> 61;
+    const double dither = 1 + (static_cast<double>(scrambled) - 3.5) * 0x1p-23;
     for (int line = 0; line < 25; ++line) {
       const ShapeLine through = problem.model.shapes[e].line(across.points[line % 5], across.points[line / 5]);
       for (int k = 0; k < upward.size; ++k) {
@@ -39,8 +43,8 @@ LargeVector<double> assemble_mass(const Discretization& problem) {
         const PointModel& point = points[25 * k + line];
         const double density = layer.fluid ? mobility(point, problem.physics) * point.density / point.c : point.density;
         // A few floats add up exactly in a double, so the order of the threads does not matter.
-        const auto term = static_cast<float>(density * jacobian * across.weights[line % 5] * across.weights[line / 5] *
-                                             upward.weights[k]);
+        const auto term = static_cast<float>(dither * density * jacobian * across.weights[line % 5] *
+                                             across.weights[line / 5] * upward.weights[k]);
         std::atomic_ref(mass[mesh.points(e)[25 * k + line]]).fetch_add(term, std::memory_order_relaxed);
       }
     }

@@ -48,7 +48,7 @@ double stable_step(Wavefield& field, double guess, double longest) {
     limit = std::min(limit, limit_from(field.time_step(), growth_after(field, steps)));
   }
   field.set_absorbing(true);
-  // Rounding down to a coarse scale gives the same step on every back end and number of ranks, nearly always.
+  // Rounding down to a coarse scale hides the round-off by which back ends and numbers of ranks differ.
   return std::min(longest, std::exp(std::floor(100 * std::log(0.988 * limit)) / 100));
 }
 

@@ -8,15 +8,15 @@
 namespace lehmann {
 namespace {
 
-// In cycles per shortest period: sources are whole up to the first and gone at the second, seismograms at the third.
-constexpr double source_pass = 2, source_stop = 6, record_stop = 8.5;
+// In cycles per shortest period: sources are whole up to the first and gone at the second.
+constexpr double source_pass = 2, source_stop = 6;
 /// How far the sources' filter reaches in time, in shortest periods.
 constexpr double filter_reach = 1.6;
 /// The fastest frequency travels this much too fast, at the longest step.
 constexpr double largest_shift = 0.3;
 /// The record fades out over so many of its samples, after a few more that are left whole.
-constexpr int taper_samples = 22, spare_samples = 6;
-/// An output grid too coarse for the band is filtered from this part of its Nyquist frequency on.
+constexpr int taper_samples = 28, spare_samples = 6;
+/// The record and the output are filtered from this part of their Nyquist frequencies on.
 constexpr double alias_pass = 0.6;
 
 }  // namespace
@@ -93,12 +93,12 @@ History TimeWarp::warp_adjoint_source(const TimeGrid& grid, std::span<const floa
 }
 
 Resampler::Mapping TimeWarp::to_true_frequencies() const {
-  const double cycle = 2 * pi / shortest_period_, nyquist = pi / output_.interval;
-  return {origin_, record_stop * cycle, largest_shift * last_step_ * time_step_ + 25 * output_.interval,
+  // The band ends only where the record does. A narrower one would ring with the taper, back into the output.
+  const double stop = true_frequency(pi / (record_stride_ * time_step_)), nyquist = pi / output_.interval;
+  return {origin_, stop, largest_shift * last_step_ * time_step_ + 25 * output_.interval,
           [this](double omega) { return scheme_frequency(omega); },
           [=](double omega) {
-            return roll_off(omega, source_stop * cycle, record_stop * cycle) *
-                   roll_off(omega, alias_pass * nyquist, nyquist);
+            return roll_off(omega, alias_pass * stop, stop) * roll_off(omega, alias_pass * nyquist, nyquist);
           }};
 }
 

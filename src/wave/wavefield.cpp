@@ -31,8 +31,12 @@ Wavefield::Wavefield(Backend& backend, const Discretization& problem, const Comm
 void Wavefield::restart(double time_step, double factor, double solid_noise, double fluid_noise) {
   time_step_ = time_step;
   constants_ = band_.step_constants(time_step);
-  backend_.launch("scale_and_seed", runs_.end, runs_.rim_end, runs_.solid_end, static_cast<float>(factor),
-                  static_cast<float>(solid_noise), static_cast<float>(fluid_noise), displacement_);
+  for (const bool fluid : {false, true}) {
+    for (const auto [first, count] : runs_.of_medium(fluid)) {
+      backend_.launch("scale_and_seed", count, first, fluid ? 0 : 1, static_cast<float>(factor),
+                      static_cast<float>(fluid ? fluid_noise : solid_noise), displacement_);
+    }
+  }
   for (DeviceBuffer<Float4>* buffer : state_buffers()) {
     if (buffer != &displacement_) buffer->zero();
   }

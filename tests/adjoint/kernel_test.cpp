@@ -169,7 +169,7 @@ TEST_F(KernelsOfAGlobe, PredictTheMantlesDensityModuliAndQ) {
 TEST_F(KernelsOfAGlobe, PredictBothCores) {
   expect_exact({{"fluid modulus", 2450, 1000, true, relative(&PointModel::c, &PointSensitivity::c)},
                 {"inner density", 700, 600, false, relative(&PointModel::density, &PointSensitivity::density)},
-                {"inner L", 700, 1000, false, relative(&PointModel::l, &PointSensitivity::l)}});
+                {"inner L", 700, 1000, false, relative(&PointModel::l, &PointSensitivity::l, 0.01)}});
 }
 
 const MeshSpec small_region{.chunks = 1, .nex_xi = 8, .nex_eta = 8};

@@ -59,12 +59,12 @@ def test_the_kernels_predict_the_change_of_the_misfit(trial, kind, names):
     in_crust = np.linalg.norm(positions, axis=-1).mean(axis=(1, 2, 3)) > RADIUS_KM - 30
     predicted = {name: (read_kernel(trial, name) * point_volumes(positions))[in_crust].sum() for name in names}
     for name in names:
-        step, tolerance = (0.05, 0.04) if name == "qmu" else (0.004, 0.01)
+        step = 0.05 if name == "qmu" else 0.004
         misfits = []
         for sign in (1, -1):
             write_model(trial, **{name: sign * step})
             misfits.append(total_misfit(trial, **keys))
-        assert (misfits[0] - misfits[1]) / (2 * step) / predicted[name] == pytest.approx(1, abs=tolerance), name
+        assert (misfits[0] - misfits[1]) / (2 * step) / predicted[name] == pytest.approx(1, abs=0.01), name
 
 
 def test_the_table_and_the_kernels_do_not_depend_on_the_ranks(trial):

@@ -233,6 +233,20 @@ TEST_F(RoughPlanet, BeginsALongerRecordWithTheSameSamples) {
   EXPECT_LT(misfit(traces({deep_earthquake}), joined(longer)), 2e-5);
 }
 
+TEST_F(RoughPlanet, EndsARecordCleanlyJustBeforeASharpArrival) {
+  Source sharp = deep_earthquake;
+  sharp.history = smooth_step(30);
+  const std::vector<double> whole = traces({sharp});
+  constexpr TimeGrid brief{one_hour.start, one_hour.interval, 16};
+  const std::vector<double> start = traces({sharp}, brief);
+  double largest = 0, error = 0;
+  for (const double sample : whole) largest = std::max(largest, std::abs(sample));
+  for (std::size_t n = 0; n < start.size(); ++n) {
+    error = std::max(error, std::abs(start[n] - whole[n / brief.samples * one_hour.samples + n % brief.samples]));
+  }
+  EXPECT_LT(error, 1e-5 * largest);
+}
+
 TEST_F(RoughPlanet, GivesALoneLateSampleItsValueInAWholeRecord) {
   const std::vector<double> whole = traces({deep_earthquake});
   std::vector<double> expected;
