@@ -62,18 +62,18 @@ POINTWISE void store_vector(Vector vector, Real* values) {
 template <Medium medium>
 class PackWork {
  public:
-  PackWork(const Pack& pack, const StepConstants& step) : pack_(pack), tables_(*pack.tables), step_(step) {}
+  PackWork(const Pack& pack, const StepConstants& step, const Float4* displacement, Float4* momentum)
+      : pack_(pack), tables_(*pack.tables), step_(step), displacement_(displacement), momentum_(momentum) {}
 
-  void add_forces(const Float4* displacement, Float4* momentum) {
-    gather(reinterpret_cast<const Quad*>(displacement));
+  void add_forces() {
+    gather(reinterpret_cast<const Quad*>(displacement_));
     trace_lines();
     differentiate_upward();
     for (int k = 0; k < tables_.levels; ++k) {
-      prefetch(momentum, k);
       respond_on_level(k);
       diverge_across(k);
     }
-    scatter(reinterpret_cast<Quad*>(momentum));
+    scatter(reinterpret_cast<Quad*>(momentum_));
   }
 
  private:
@@ -88,12 +88,13 @@ class PackWork {
     }
   }
 
-  void prefetch(const Float4* momentum, int k) const {
-    for (int row = 5 * k; row < 5 * k + 5; ++row) {
-      UNROLL for (int lane = 0; lane < LANES; ++lane) {
-        __builtin_prefetch(&momentum[pack_.points[(5 * row + 2) * LANES + lane]], 1, 2);
-      }
-    }
+  /// Called for each point in turn, so that the requests hide behind the arithmetic. The last four points of a row
+  /// mostly lie together, in one or two cache lines.
+  __attribute__((always_inline)) void prefetch(int i, int row) const {
+    if (i == 2) return;
+    const Float4* field = i < 2 ? momentum_ : displacement_;
+    const int* points = (i < 2 ? pack_.points : pack_.next_points) + (5 * row + (i % 3 == 0 ? 1 : 4)) * LANES;
+    UNROLL for (int lane = 0; lane < LANES; ++lane) __builtin_prefetch(&field[points[lane]], 0, 2);
   }
 
   void trace_lines() {
@@ -122,6 +123,7 @@ class PackWork {
     for (int j = 0; j < 5; ++j) {
       for (int i = 0; i < 5; ++i) {
         const int slot = tables_.memory_slot[25 * k + 5 * j + i];
+        prefetch(i, 5 * k + j);
         slot < 0 ? respond_at<false>(i, j, k, 0) : respond_at<true>(i, j, k, slot);
       }
     }
@@ -181,26 +183,34 @@ class PackWork {
   }
 
   void scatter(Quad* momentum) {
-    for (int p = 0; p < 25 * tables_.levels; ++p) {
-      const int k = p / 25, line = p % 25;
-      const float area = tables_.across_weights[line % 5] * tables_.across_weights[line / 5];
-      Real parts[4] = {};
-      UNROLL for (int c = 0; c < components; ++c) parts[c] = tables_.upward_weights[k] * field_[k][line][c];
-      for (int l = 0; l < tables_.levels; ++l) {
-        const float weight = area * tables_.upward_weights[l] * tables_.upward_derivative[l][k];
-        UNROLL for (int c = 0; c < components; ++c) parts[c] += weight * upward_[l][line][c];
+    Real records[125][4];
+    const int levels = tables_.levels;
+    for (int k = 0; k < levels; ++k) {
+      for (int line = 0; line < 25; ++line) {
+        const float area = tables_.across_weights[line % 5] * tables_.across_weights[line / 5];
+        Real parts[4] = {};
+        UNROLL for (int c = 0; c < components; ++c) parts[c] = tables_.upward_weights[k] * field_[k][line][c];
+        for (int l = 0; l < levels; ++l) {
+          const float weight = area * tables_.upward_weights[l] * tables_.upward_derivative[l][k];
+          UNROLL for (int c = 0; c < components; ++c) parts[c] += weight * upward_[l][line][c];
+        }
+        transpose(parts);
+        UNROLL for (int q = 0; q < 4; ++q) records[25 * k + line][q] = parts[q];
       }
-      transpose(parts);
-      const auto* forces = reinterpret_cast<const Quad*>(parts);
-      UNROLL for (int lane = 0; lane < LANES; ++lane) {
-        if (lane < pack_.filled) momentum[pack_.points[p * LANES + lane]] -= forces[lane % 4 * (LANES / 4) + lane / 4];
-      }
+    }
+    // Element by element: the lanes' points lie a power of two apart, and would contend for the same cache sets.
+    for (int lane = 0, filled = pack_.filled; lane < filled; ++lane) {
+      const Quad* forces = reinterpret_cast<const Quad*>(records) + lane % 4 * (LANES / 4) + lane / 4;
+      const int* points = pack_.points + lane;
+      for (std::ptrdiff_t p = 0; p < 25L * levels; ++p) momentum[points[p * LANES]] -= forces[p * LANES];
     }
   }
 
   const Pack& pack_;
   const PackTables& tables_;
   const StepConstants step_;
+  const Float4* displacement_;
+  Float4* momentum_;
   Relaxation relaxation_;
   Line lines_[25];
   Real field_[5][25][components], upward_[5][25][components];
@@ -212,13 +222,13 @@ class PackWork {
 void ADD_FORCES(const Pack& pack, const StepConstants& step, const Float4* displacement, Float4* momentum) {
   switch (pack.tables->medium) {
     case FLUID:
-      return PackWork<FLUID>(pack, step).add_forces(displacement, momentum);
+      return PackWork<FLUID>(pack, step, displacement, momentum).add_forces();
     case ISOTROPIC:
-      return PackWork<ISOTROPIC>(pack, step).add_forces(displacement, momentum);
+      return PackWork<ISOTROPIC>(pack, step, displacement, momentum).add_forces();
     case RADIAL:
-      return PackWork<RADIAL>(pack, step).add_forces(displacement, momentum);
+      return PackWork<RADIAL>(pack, step, displacement, momentum).add_forces();
     case GENERAL:
-      return PackWork<GENERAL>(pack, step).add_forces(displacement, momentum);
+      return PackWork<GENERAL>(pack, step, displacement, momentum).add_forces();
   }
 }
 

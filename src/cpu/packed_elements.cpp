@@ -64,9 +64,10 @@ class PackedSet {
       float* coefficients = address_of(shapes_) + pack * shape * lanes;
       float* material = address_of(materials_) + copy_of[pack] * points * 4 * rows * lanes;
       float* defect = address_of(defects_) + copy_of[pack] * defects * lanes;
-      packs[pack] = {
-          &tables_, static_cast<int>(std::min(lanes, set.size() - pack * lanes)), numbers, coefficients, material,
-          defect,   static_cast<float*>(memory_.handle()) + pack * memory * lanes};
+      packs[pack] = {&tables_,     static_cast<int>(std::min(lanes, set.size() - pack * lanes)),
+                     numbers,      pack + 1 < count ? numbers + points * lanes : numbers,
+                     coefficients, material,
+                     defect,       static_cast<float*>(memory_.handle()) + pack * memory * lanes};
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         const std::size_t e = element(pack, lane), block = set.blocks[e];
         const auto put = [&](float* to, std::size_t first, std::initializer_list<float> values) {

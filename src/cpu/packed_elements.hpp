@@ -22,12 +22,13 @@ struct PackTables {
 /// As many elements as a vector has lanes. The last index of every array is the lane.
 struct Pack {
   const PackTables* tables;
-  int filled;             ///< The lanes past these repeat the last element.
-  const int* points;      ///< [point]
-  const float* shape;     ///< [SHAPE_RECORDS][3], then [SOLIDS]
-  const float* material;  ///< [point][4 MATERIAL_ROWS]
-  const float* defects;   ///< [point with memory]
-  float* memory;          ///< [point with memory][MEMORY_VALUES]
+  int filled;              ///< The lanes past these repeat the last element.
+  const int* points;       ///< [point]
+  const int* next_points;  ///< Those of the pack after it in its set, or its own.
+  const float* shape;      ///< [SHAPE_RECORDS][3], then [SOLIDS]
+  const float* material;   ///< [point][4 MATERIAL_ROWS]
+  const float* defects;    ///< [point with memory]
+  float* memory;           ///< [point with memory][MEMORY_VALUES]
 };
 
 using PackFunction = void(const Pack& pack, const StepConstants& step, const Float4* displacement, Float4* momentum);
