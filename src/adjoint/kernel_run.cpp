@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "adjoint/adjoint_field.hpp"
 #include "adjoint/products.hpp"
-#include "base/parallel.hpp"
 
 namespace lehmann {
 namespace {
@@ -22,16 +22,6 @@ Sampling choose_sampling(Simulation& forward, double time_step, double shortest_
   const double stride = 2 * pi / (adjoint + ranks.max(forward.source_term().bandwidth(6 * cycle)));
   const int steps = static_cast<int>(stride / std::ceil(stride * time_step / (shortest_period / 10)));
   return {steps, static_cast<int>(stride / steps)};
-}
-
-double largest_force(std::span<const AdjointSource> sources) {
-  double largest = 0;
-  for (const AdjointSource& source : sources) {
-    for (const std::vector<float>& component : source.force) {
-      for (const float value : component) largest = std::max<double>(largest, std::abs(value));
-    }
-  }
-  return largest;
 }
 
 }  // namespace
@@ -70,11 +60,8 @@ class KernelRun::Work {
   /// The adjoint field's step n is minus the forward one's, so the two fields of a product are at the same time.
   Sensitivity run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress) {
     forward_.check_stability();
-    const double largest = ranks_.max(largest_force(sources)), scale = largest > 0 ? largest : 1;
-    SourceTerm source_term(backend_, excitations(sources, scale));
+    AdjointField adjoint(backend_, field_, problem_, ranks_, forward_.warp(), forward_.first_step(), sources);
     const double time_step = field_.time_step();
-    field_.restart(time_step);
-    field_.set_reversed(true);
     products_.clear();
     int done = 0;
     const auto count_step = [&] {
@@ -94,12 +81,12 @@ class KernelRun::Work {
         if (offset == 0) products_.add_strains(field_.displacement(), frame);
         if (offset == acceleration_.reach()) products_.add_inertia(acceleration_.values(), frame), --index;
       }
-      field_.advance([&](DeviceBuffer<Float4>& momentum) { source_term.add(-step, momentum); });
+      adjoint.retreat(step);
       count_step();
     }
     checked_size(field_, forward_.warp().time(forward_.first_step()));
     if (progress) progress(done);
-    const double unit = scale * forward_.field_unit() * sampling_.steps * sampling_.updates * time_step;
+    const double unit = adjoint.scale() * forward_.field_unit() * sampling_.steps * sampling_.updates * time_step;
     return products_.sensitivity(unit, unit * newton / metre);
   }
 
@@ -107,21 +94,6 @@ class KernelRun::Work {
   static constexpr int check_interval = 200;
 
   [[nodiscard]] int last_step() const { return forward_.warp().last_step(); }
-
-  [[nodiscard]] std::vector<Excitation> excitations(std::span<const AdjointSource> sources, double scale) const {
-    std::vector<Excitation> all(3 * sources.size());
-    const auto excite = [&](std::size_t index) {
-      const AdjointSource& source = sources[index / 3];
-      std::vector<float> force = source.force[index % 3];
-      if (force.empty()) return;
-      all[index].load = receiver_load(problem_, source.receiver.site, source.receiver.axes[index % 3]);
-      if (all[index].load.points.empty()) return;
-      for (float& value : force) value = static_cast<float>(value / scale);
-      all[index].history = forward_.warp().warp_adjoint_source(source.grid, force, forward_.first_step());
-    };
-    parallel_for(all.size(), excite, 3);
-    return all;
-  }
 
   Backend& backend_;
   Wavefield& field_;

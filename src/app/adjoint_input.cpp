@@ -37,7 +37,7 @@ void check_coverage(const RunDirectory& run, const std::vector<StationObservatio
 
 AdjointInput read_adjoint_input(const RunDirectory& run, std::span<const int> stations, Diagnostics& diagnostics) {
   AdjointInput input;
-  if (simulation_type(run.parameters) == SimulationType::kernels) {
+  if (has_adjoint_sources(run.parameters)) {
     collect_errors(diagnostics, [&] { input.sources = read_adjoint_sources(run, stations, diagnostics); });
   } else if (simulation_type(run.parameters) == SimulationType::gradient) {
     collect_errors(diagnostics, [&] {

@@ -51,7 +51,11 @@ ForwardRun::ForwardRun(const Request& request, MeshSource source, const Communic
     backend_ = device_->backend();
   });
   together(ranks_, [&] { set_up_solver(); });
-  if (simulation_type(run_->parameters) != SimulationType::forward) set_up_adjoint();
+  if (simulation_type(run_->parameters) == SimulationType::source_derivatives) {
+    together(ranks_, [&] { set_up_source_pass(); });
+  } else if (simulation_type(run_->parameters) != SimulationType::forward) {
+    set_up_adjoint();
+  }
 }
 
 void ForwardRun::read(const Request& request) {
@@ -78,8 +82,10 @@ void ForwardRun::read_on_root() {
 
 void ForwardRun::set_up_solver() {
   const Discretization problem = discretization();
-  for (MovieScript& script : movie_scripts(*run_, problem.mesh, problem.model)) {
-    movies_.emplace_back(std::move(script), *run_, problem, *backend_, ranks_);
+  if (simulation_type(run_->parameters) != SimulationType::source_derivatives) {
+    for (MovieScript& script : movie_scripts(*run_, problem.mesh, problem.model)) {
+      movies_.emplace_back(std::move(script), *run_, problem, *backend_, ranks_);
+    }
   }
   field_ = std::make_unique<Wavefield>(*backend_, problem, ranks_);
   record_.time_step = choose_time_step(*field_, problem);
@@ -105,21 +111,35 @@ void ForwardRun::set_up_adjoint() {
   together(ranks_, [&] { adjoint_->keep_forward_field(*backend_, *field_, choice); });
 }
 
+void ForwardRun::set_up_source_pass() {
+  source_pass_ = std::make_unique<SourcePass>(*run_, std::move(adjoint_input_), discretization(), *backend_, *field_,
+                                              *simulation_, ranks_);
+  record_.steps = source_pass_->steps();
+}
+
 void ForwardRun::complete() {
   if (ranks_.is_root()) start_logs();
   mesh_output_ = start_mesh_output();
   for (const Movie& movie : movies_) movie.start();
   ranks_.barrier();
+  if (source_pass_) {
+    record_.loop_seconds = source_pass_->complete(log_.get());
+  } else {
+    run_forward();
+  }
+  if (mesh_output_.valid()) mesh_output_.get();
+  record_.peak_host_bytes = ranks_.sum(peak_host_bytes());
+  record_.peak_device_bytes = ranks_.sum(static_cast<double>(backend_->peak_bytes()));
+  if (ranks_.is_root()) finish_logs();
+}
+
+void ForwardRun::run_forward() {
   step_to_end();
   const bool is_repeat = simulation_type(run_->parameters) == SimulationType::kernels;
   if (!is_repeat || run_->parameters.flag("SAVE_SEISMOGRAMS_IN_ADJOINT_RUN")) write_seismograms();
   if (!is_repeat && run_->parameters.flag("SAVE_FORWARD") && ranks_.is_root()) write_forward_state(*run_);
   for (Movie& movie : movies_) movie.finish();
   if (adjoint_) adjoint_->complete(log_.get(), record_);
-  if (mesh_output_.valid()) mesh_output_.get();
-  record_.peak_host_bytes = ranks_.sum(peak_host_bytes());
-  record_.peak_device_bytes = ranks_.sum(static_cast<double>(backend_->peak_bytes()));
-  if (ranks_.is_root()) finish_logs();
 }
 
 std::future<void> ForwardRun::start_mesh_output() const {

@@ -10,6 +10,7 @@
 #include "app/needs.hpp"
 #include "app/pending_device.hpp"
 #include "app/run_record.hpp"
+#include "app/source_pass.hpp"
 #include "base/stopwatch.hpp"
 #include "formats/logs.hpp"
 #include "formats/movie.hpp"
@@ -31,11 +32,13 @@ class ForwardRun {
   void read_on_root();
   void set_up_solver();
   void set_up_adjoint();
+  void set_up_source_pass();
   [[nodiscard]] Discretization discretization() const {
     return {run_->model.earth, part_->mesh, part_->model, run_->physics};
   }
   void start_logs();
   [[nodiscard]] std::future<void> start_mesh_output() const;
+  void run_forward();
   void step_to_end();
   void write_seismograms() const;
   void finish_logs();
@@ -53,7 +56,8 @@ class ForwardRun {
   std::shared_ptr<Backend> backend_;
   std::unique_ptr<Wavefield> field_;
   std::unique_ptr<Simulation> simulation_;
-  std::unique_ptr<AdjointPass> adjoint_;  ///< Null in a plain forward run.
+  std::unique_ptr<AdjointPass> adjoint_;     ///< Null in a plain forward run.
+  std::unique_ptr<SourcePass> source_pass_;  ///< If there is one, it takes the forward run's place.
   std::list<Movie> movies_;
   std::unique_ptr<SolverLog> log_;  ///< On the root rank.
   std::future<void> mesh_output_;

@@ -13,6 +13,11 @@ bool makes_kernels(const Parameters& parameters) {
   return type == SimulationType::kernels || (type == SimulationType::gradient && !parameters.flag("MISFIT_ONLY"));
 }
 
+bool has_adjoint_sources(const Parameters& parameters) {
+  const SimulationType type = simulation_type(parameters);
+  return type == SimulationType::source_derivatives || type == SimulationType::kernels;
+}
+
 std::optional<MisfitKind> misfit_kind(const Parameters& parameters) {
   const std::string name = lower_case(parameters.text("MISFIT_TYPE"));
   if (name == "waveform") return MisfitKind::waveform;
@@ -42,7 +47,11 @@ void check_adjoint_keys(const Parameters& parameters, Diagnostics& diagnostics) 
     diagnostics.error(parameters.place(key), fmt::format("{} {}", parameters.statement(key), fault), allowed);
   };
   if (simulation_type(parameters) == SimulationType::source_derivatives) {
-    refuse("SIMULATION_TYPE", "asks for derivatives by the source, which Lehmann does not support", "1, 3 or 4");
+    for (const std::string_view key : {"MOVIE_SURFACE", "MOVIE_VOLUME"}) {
+      if (!parameters.flag(key)) continue;
+      diagnostics.warning(parameters.place(key),
+                          parameters.statement(key) + " only lengthens the sources: a run of type 2 makes no movie");
+    }
   }
   if (simulation_type(parameters) != SimulationType::gradient) return;
   if (!misfit_kind(parameters)) refuse("MISFIT_TYPE", "is unknown", "waveform, traveltime or phase");

@@ -14,15 +14,17 @@ namespace lehmann {
 /// The numbers are those of SIMULATION_TYPE.
 enum class SimulationType {
   forward = 1,
-  source_derivatives = 2,
-  kernels = 3,   ///< Of the adjoint sources in SEM/.
-  gradient = 4,  ///< Lehmann's own: kernels of the misfit against observed seismograms.
+  source_derivatives = 2,  ///< Of the adjoint sources in SEM/.
+  kernels = 3,             ///< Of the same.
+  gradient = 4,            ///< Lehmann's own: kernels of the misfit against observed seismograms.
 };
 
 inline SimulationType simulation_type(const Parameters& parameters) {
   return static_cast<SimulationType>(parameters.integer("SIMULATION_TYPE"));
 }
 bool makes_kernels(const Parameters& parameters);
+/// Those in SEM/, at the stations of DATA/STATIONS_ADJOINT.
+bool has_adjoint_sources(const Parameters& parameters);
 
 /// Nothing if MISFIT_TYPE names none.
 std::optional<MisfitKind> misfit_kind(const Parameters& parameters);

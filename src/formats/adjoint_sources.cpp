@@ -93,7 +93,7 @@ std::vector<AdjointSource> read_adjoint_sources(const RunDirectory& run, std::sp
                                     "like it are taken to start at {:g} s, as SPECFEM3D_GLOBE takes them",
                                     run.peer_grid.start));
   }
-  if (sources.empty()) diagnostics.warning({store.name()}, "all adjoint sources are zero, and so will the kernels be");
+  if (sources.empty()) diagnostics.warning({store.name()}, "all adjoint sources are zero, and so will the results be");
   return sources;
 }
 

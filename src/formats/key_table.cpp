@@ -47,7 +47,8 @@ const Condition with_volume{"with `MOVIE_VOLUME`", [](Given p) { return p.flag("
 const Condition with_slices{"with `SAVE_MESH_FILES` or kernels", has_slices};
 const Condition with_own_folder{"with one of these", has_own_folder};
 const Condition with_kernels{"with kernels", makes_kernels};
-const Condition unless_type_3{"in types 1 and 4", [](Given p) { return !is_type(p, SimulationType::kernels); }};
+const Condition in_types_1_and_4{"in types 1 and 4", [](Given p) { return !has_adjoint_sources(p); }};
+const Condition in_types_2_and_3{"in types 2 and 3", has_adjoint_sources};
 const Condition in_type_3{"in type 3", [](Given p) { return is_type(p, SimulationType::kernels); }};
 const Condition in_type_4{"in type 4", [](Given p) { return is_type(p, SimulationType::gradient); }};
 const Condition with_gpu{"with `GPU_MODE = .true.`", [](Given p) { return p.flag("GPU_MODE"); }};
@@ -210,7 +211,7 @@ std::vector<Key> picture_keys() {
     number_key("MOVIE_START", 0, {0, unbounded}, "No frames before this point of the time grid.", with_movie),
     number_key("MOVIE_STOP", unbounded, {0, unbounded}, "No frames after this one.", with_movie),
     number_key("MOVIE_VOLUME_TYPE", 6, {1, 9},
-               "1 strain, 2 its time integral, 3 that times μ, 5 displacement, 6 velocity: see "
+               "What the volume movie shows, such as 1 strain, 5 displacement or 6 velocity: see "
                "[running.md](running.md#movies).", with_movie),
     number_key("MOVIE_TOP_KM", -100.0, {-1e4, 1e4}, "The least depth shown.", with_volume),
     number_key("MOVIE_BOTTOM_KM", 1000.0, {-1e4, 1e4}, "The greatest depth shown.", with_volume),
@@ -232,10 +233,10 @@ std::vector<Key> kernel_keys() {
   using namespace counts;
   return {
     number_key("SIMULATION_TYPE", 1, {1, 4},
-               "1 for seismograms; 3 for the kernels of the adjoint sources in `SEM/`; 4, Lehmann's own, for "
-               "`lehmann gradient`. 2 is not supported. See [adjoint.md](adjoint.md)."),
-    flag_key("SAVE_FORWARD", false, "Leave the record of this run that a run of type 3 needs.", unless_type_3),
-    flag_key("READ_ADJSRC_ASDF", false, "Read `SEM/adjoint.h5` instead of `SEM/*.adj`.", in_type_3),
+               "1 for seismograms; 2 for derivatives by the sources, and 3 for kernels, of the adjoint sources in "
+               "`SEM/`; 4, Lehmann's own, for `lehmann gradient`. See [adjoint.md](adjoint.md)."),
+    flag_key("SAVE_FORWARD", false, "Leave the record of this run that a run of type 3 needs.", in_types_1_and_4),
+    flag_key("READ_ADJSRC_ASDF", false, "Read `SEM/adjoint.h5` instead of `SEM/*.adj`.", in_types_2_and_3),
     flag_key("SAVE_SEISMOGRAMS_IN_ADJOINT_RUN", false, "Write the seismograms of the adjoint stations.", in_type_3),
     flag_key("ANISOTROPIC_KL", false, "Kernels of the 21 constants, instead of isotropic ones.", with_kernels),
     flag_key("SAVE_TRANSVERSE_KL_ONLY", false, "Radially anisotropic kernels, instead of either.", with_kernels),

@@ -174,8 +174,7 @@ std::string source_file(const std::filesystem::path& directory, const Parameters
 }
 
 std::string station_file(const std::filesystem::path& directory, const Parameters& parameters) {
-  return file_in(directory,
-                 simulation_type(parameters) == SimulationType::kernels ? "DATA/STATIONS_ADJOINT" : "DATA/STATIONS");
+  return file_in(directory, has_adjoint_sources(parameters) ? "DATA/STATIONS_ADJOINT" : "DATA/STATIONS");
 }
 
 Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,
@@ -214,8 +213,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   if (run.event.sources.empty()) diagnostics.throw_errors();
 
   const double step = peer_time_step(parameters, run.mesh, run.model);
-  rules.least_half_duration = 5 * step;
-  rules.movie_half_duration = movie_half_duration(parameters, run.mesh, earth.reference().radius());
+  rules.set_durations(parameters, run.mesh, earth, step);
   PlacedSources placed = place_sources(run.event, parameters, rules, earth);
   run.sources = std::move(placed.sources);
   run.peer_grid = peer_time_grid(parameters, step, placed.lead, diagnostics);

@@ -27,11 +27,12 @@ class PulseChoice {
       impulse_ = band_limited_impulse(band_periods(parameters), parameters.number("TAU"));
   }
 
-  Pulse operator()(const PointSource& source) const {
+  /// `lengthening` [s] adds to the half duration, after all the rules.
+  Pulse operator()(const PointSource& source, double lengthening = 0) const {
     if (rules_.from_file) return *rules_.from_file;
     const double floored = std::max(source.half_duration, rules_.least_half_duration);
     // A movie lengthens durations, but leaves a frequency or a period alone.
-    const double half_duration = std::hypot(floored, rules_.movie_half_duration);
+    const double half_duration = std::hypot(floored, rules_.movie_half_duration) + lengthening;
     switch (source.waveform) {
       case Waveform::gaussian:
         return gaussian_pulse(half_duration);
@@ -91,6 +92,12 @@ double movie_half_duration(const Parameters& parameters, const MeshSpec& mesh, d
   return 1.2 * 18 * element / (pi / 2 / 240 * 6371);
 }
 
+void PulseRules::set_durations(const Parameters& parameters, const MeshSpec& mesh, const EarthModel& earth,
+                               double step) {
+  least_half_duration = 5 * step;
+  movie_half_duration = lehmann::movie_half_duration(parameters, mesh, earth.reference().radius());
+}
+
 PlacedSources place_sources(const Event& event, const Parameters& parameters, const PulseRules& rules,
                             const EarthModel& earth) {
   const PulseChoice pulse_of(parameters, rules, event.is_force);
@@ -107,6 +114,24 @@ PlacedSources place_sources(const Event& event, const Parameters& parameters, co
                               .history = delayed(pulse.function, shift)});
   }
   return placed;
+}
+
+std::vector<TimeFunction> width_slopes(const Event& event, const Parameters& parameters, const PulseRules& rules) {
+  const PulseChoice pulse_of(parameters, rules, event.is_force);
+  const bool is_tabulated = !parameters.text("SOURCE_TIME_FUNCTION_FILE").empty();
+  const double step = is_tabulated ? 0 : 1e-3 * rules.least_half_duration;
+  const double factor = step > 0 ? triangle_to_gaussian / (2 * step) : 0;
+  const double earliest_shift = event.earliest_shift();
+  std::vector<TimeFunction> slopes;
+  for (const PointSource& source : event.sources) {
+    const TimeFunction longer = pulse_of(source, step).function, shorter = pulse_of(source, -step).function;
+    const auto slope = [=](double t) { return factor * (longer.value(t) - shorter.value(t)); };
+    // Little of a short pulse's slope lies at the periods of the mesh, so its tails count for longer than the pulse's.
+    constexpr double reach = 1.3;
+    slopes.push_back(delayed({slope, reach * longer.begin, reach * longer.end, longer.sampling},
+                             source.time_shift - earliest_shift));
+  }
+  return slopes;
 }
 
 }  // namespace lehmann

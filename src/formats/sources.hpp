@@ -21,6 +21,9 @@ struct PulseRules {
   double least_half_duration = 0;  ///< [s]; five steps of the peer's grid.
   double movie_half_duration = 0;  ///< [s]; added in quadrature.
   std::optional<Pulse> from_file;  ///< Replaces them all.
+
+  /// Sets the two durations, for the peer's time step [s].
+  void set_durations(const Parameters& parameters, const MeshSpec& mesh, const EarthModel& earth, double step);
 };
 
 /// The half duration [s] that a movie adds to keep its frames smooth; 0 without a movie.
@@ -33,5 +36,10 @@ struct PlacedSources {
 
 PlacedSources place_sources(const Event& event, const Parameters& parameters, const PulseRules& rules,
                             const EarthModel& earth);
+
+/// For each source, its time function's derivative by the width tau = h / 1.628 [s], where h is the half duration that
+/// the rules have made of its own. It is zero for a function that has no such duration, such as a file's, which
+/// the rules therefore need not have.
+std::vector<TimeFunction> width_slopes(const Event& event, const Parameters& parameters, const PulseRules& rules);
 
 }  // namespace lehmann

@@ -13,7 +13,6 @@
 namespace lehmann {
 namespace {
 
-constexpr double triangle_to_gaussian = 1.628;  // Komatitsch & Tromp (2002), Geophys. J. Int. 149, 390-412
 constexpr double for_ever = std::numeric_limits<double>::infinity();
 
 /// A Gaussian exp(-t² / width²) falls to 1e-7 at 4.02 widths, and its spectrum at the frequency 1.28 / width.

@@ -17,6 +17,8 @@ struct Pulse {
   double lead = 0;  ///< How long before the source's time the seismograms start.
 };
 
+inline constexpr double triangle_to_gaussian = 1.628;  ///< Komatitsch & Tromp (2002), Geophys. J. Int. 149, 390-412
+
 // With h the half duration, and tau = h / 1.628 the width of the Gaussian that best mimics a triangle of that size:
 
 /// (1 + erf(t / tau)) / 2

@@ -36,13 +36,15 @@ StationRecord make_record(const RunDirectory& run, const Focus& centroid, int st
     turn_clockwise(record.traces[0], record.traces[1], record.bearing.back_azimuth + 180);
   }
 
-  if (run.parameters.flag("SAVE_SEISMOGRAMS_STRAIN")) {
-    constexpr std::array channels = {"SNN", "SEE", "SZZ", "SNE", "SNZ", "SEZ"};
-    for (std::size_t i = 0; i < channels.size(); ++i) {
-      record.traces.push_back({.channel = channels[i], .samples = std::move(seismogram.strain[i])});
-    }
-  }
+  if (run.parameters.flag("SAVE_SEISMOGRAMS_STRAIN")) append_strain(seismogram, record);
   return record;
+}
+
+void append_strain(Seismogram& seismogram, StationRecord& record) {
+  constexpr std::array channels = {"SNN", "SEE", "SZZ", "SNE", "SNZ", "SEZ"};
+  for (std::size_t i = 0; i < channels.size(); ++i) {
+    record.traces.push_back({.channel = channels[i], .samples = std::move(seismogram.strain[i])});
+  }
 }
 
 }  // namespace lehmann

@@ -39,6 +39,9 @@ std::array<std::string, 3> displacement_channels(const RunDirectory& run);
 ///     R = N cos psi + E sin psi,    T = -N sin psi + E cos psi
 StationRecord make_record(const RunDirectory& run, const Focus& centroid, int station, Seismogram seismogram);
 
+/// Moves the six strains out of a seismogram on the axes north, east and up.
+void append_strain(Seismogram& seismogram, StationRecord& record);
+
 /// A format with files of its own for each station.
 class StationFiles {
  public:

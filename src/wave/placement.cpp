@@ -11,18 +11,20 @@ namespace lehmann {
 namespace {
 
 /// The Lagrange polynomials through some points of a row of elements, and their slopes, at a place. The points are
-/// those of the place's own element, and up to four on each side of the place as far as both sides have them.
+/// those of the place's own element, and up to four on each side of the place as far as both sides have them. A `shift`
+/// moves the place, but not the choice of points.
 struct RowBasis {
   int first, last;
   std::array<double, 13> values{}, slopes{};
 
-  RowBasis(int elements, double x) {
+  RowBasis(int elements, double x, double shift) {
     const auto node = [&](int i) { return gll_basis(4).points[i % 4] + (i - i % 4) / 2.0; };
     int before = 1;
     while (before < 4 * elements && node(before) < x) ++before;
     const int own = (before - 1) / 4 * 4, each_side = std::min({4, before, 4 * elements + 1 - before});
     first = std::min(own, before - each_side);
     last = std::max(own + 4, before + each_side - 1);
+    x += shift;
     for (int l = first; l <= last; ++l) {
       values[l] = 1;
       for (int m = first; m <= last; ++m) {
@@ -34,16 +36,20 @@ struct RowBasis {
   }
 };
 
-/// The forces that a moment tensor puts on the points of a patch.
+/// For each element of a patch, and each of its points.
+using PatchForces = std::vector<std::vector<Vec3>>;
+
+/// The forces that a moment tensor puts on the points of a patch, from its place plus a `shift`.
 class PatchMoment {
  public:
-  PatchMoment(const Discretization& problem, const Patch& patch)
+  PatchMoment(const Discretization& problem, const Patch& patch, Vec3 shift = {})
       : problem_(problem),
         patch_(patch),
         layer_(problem.mesh.lattice.layers()[patch.elements.front().layer]),
         upward_(gll_basis(layer_.radial_degree)),
-        xi_(patch.size[0], patch.reference.x),
-        eta_(patch.size[1], patch.reference.y),
+        xi_(patch.size[0], patch.reference.x, shift.x),
+        eta_(patch.size[1], patch.reference.y, shift.y),
+        zeta_(patch.reference.z + shift.z),
         forces_(patch.elements.size(), std::vector<Vec3>(layer_.points())) {
     // The geometry is interpolated like the field, so a rigid motion has no strain.
     std::vector<Shape> shapes;
@@ -61,9 +67,8 @@ class PatchMoment {
     });
   }
 
-  /// For each element of the patch.
-  std::vector<std::vector<Vec3>> forces(const Mat3& moment) && {
-    layer_.averaged ? add_in_averaged_layer(moment) : add(moment, patch_.reference.z);
+  PatchForces forces(const Mat3& moment) && {
+    layer_.averaged ? add_in_averaged_layer(moment) : add(moment, zeta_);
     return std::move(forces_);
   }
 
@@ -94,15 +99,15 @@ class PatchMoment {
   }
 
   void add_in_averaged_layer(const Mat3& moment) {
-    const Vec3 position = line_.at(patch_.reference.z).position;
-    const double radius = std::lerp(layer_.bottom, layer_.top, (1 + patch_.reference.z) / 2) - 1e-5;
+    const Vec3 position = line_.at(zeta_).position;
+    const double radius = std::lerp(layer_.bottom, layer_.top, (1 + zeta_) / 2) - 1e-5;
     const RadialModel& reference = problem_.earth.reference();
     const std::unique_ptr<Column> column = problem_.earth.column();
     column->move_to(normalized(position));
     const PointModel local = point_model(column->material(radius, reference.shell_at(radius)));
     const LevelModels means = average_medium(*column, reference, layer_);
     const Mat3 axes = south_east_up(latitude_of(position), longitude_of(position));
-    const PointValues shares = upward_.values_at(patch_.reference.z);
+    const PointValues shares = upward_.values_at(zeta_);
     for (int k = 0; k < upward_.size; ++k) {
       Mat3 m = axes * moment * transposed(axes);
       m[0].x += m[2].z * (means[k].f - local.f) / local.c;
@@ -119,8 +124,73 @@ class PatchMoment {
   const Layer& layer_;
   const GllBasis& upward_;
   RowBasis xi_, eta_;
+  double zeta_;
   ShapeLine line_{};
-  std::vector<std::vector<Vec3>> forces_;
+  PatchForces forces_;
+};
+
+/// The elements on which a source at a site acts.
+class Footprint {
+ public:
+  Footprint(const Discretization& problem, const Site& site) : problem_(problem) {
+    const std::optional<Location> location = find(site);
+    if (!location) return;
+    const Lattice& lattice = problem.mesh.lattice;
+    location_ = *location;
+    patch_ = patch_around(lattice, location_, site.direction, site_tolerance);
+    for (std::size_t n = 0; n < patch_.elements.size(); ++n) {
+      const Element& element = patch_.elements[n];
+      const auto index = index_of(problem.mesh, element, direction_through(lattice, element), 0);
+      if (index) own_.emplace_back(n, *index);
+    }
+  }
+
+  /// Whether this rank has none of them. The other functions need some.
+  [[nodiscard]] bool is_empty() const { return own_.empty(); }
+
+  /// Of any site nearby, in the coordinates of the source's element, which run on beyond it.
+  [[nodiscard]] Vec3 reference_of(const Site& site) const {
+    const auto shape_of = [&](const Element& element) {
+      return deformed_shape(problem_.mesh.lattice, element, problem_.earth);
+    };
+    const std::optional<Location> above = find({site.direction, 0});
+    if (!above) return location_.reference;
+    const double surface = norm(shape_of(above->element).at(above->reference).position);
+    return shape_of(location_.element).invert((surface - site.depth) * site.direction);
+  }
+
+  /// Of a source that lies `shift` from the site, in those coordinates.
+  [[nodiscard]] PatchForces forces(const Mat3& moment, Vec3 force, Vec3 shift = {}) const {
+    PatchForces forces = PatchMoment(problem_, patch_, shift).forces(moment);
+    for (const auto& [n, element] : own_) {
+      if (!(patch_.elements[n] == location_.element)) continue;
+      const std::vector<double> shares = value_weights(problem_, {0, element, location_.reference + shift});
+      for (std::size_t p = 0; p < shares.size(); ++p) forces[n][p] += shares[p] * force;
+    }
+    return forces;
+  }
+
+  [[nodiscard]] Load own_part(const PatchForces& forces) const {
+    Load load;
+    for (const auto& [n, element] : own_) {
+      for (std::size_t p = 0; p < forces[n].size(); ++p) {
+        if (forces[n][p] == Vec3{}) continue;
+        load.points.push_back(problem_.mesh.points(element)[p]);
+        load.forces.push_back(forces[n][p]);
+      }
+    }
+    return load;
+  }
+
+ private:
+  [[nodiscard]] std::optional<Location> find(const Site& site) const {
+    return locate(problem_.mesh.lattice, problem_.earth, site.direction, site.depth, site_tolerance);
+  }
+
+  const Discretization& problem_;
+  Location location_{};
+  Patch patch_;
+  std::vector<std::pair<std::size_t, int>> own_;  ///< Their places in the patch, and in this rank's mesh.
 };
 
 /// The site and its distance from where it was put, if this rank has it.
@@ -172,27 +242,23 @@ std::vector<Vec3> moment_weights(const Discretization& problem, const PlacedSite
 }
 
 Load source_load(const Discretization& problem, const Site& site, const Mat3& moment, Vec3 force) {
-  const Lattice& lattice = problem.mesh.lattice;
-  const std::optional<Location> location = locate(lattice, problem.earth, site.direction, site.depth, site_tolerance);
-  if (!location) return {};
-  const Patch patch = patch_around(lattice, *location, site.direction, site_tolerance);
-  std::vector<std::vector<Vec3>> forces;
-  Load load;
-  for (std::size_t n = 0; n < patch.elements.size(); ++n) {
-    const auto element = index_of(problem.mesh, patch.elements[n], direction_through(lattice, patch.elements[n]), 0);
-    if (!element) continue;
-    if (forces.empty()) forces = PatchMoment(problem, patch).forces(moment);
-    if (patch.elements[n] == location->element) {
-      const std::vector<double> shares = value_weights(problem, {0, *element, location->reference});
-      for (std::size_t p = 0; p < shares.size(); ++p) forces[n][p] += shares[p] * force;
-    }
-    for (std::size_t p = 0; p < forces[n].size(); ++p) {
-      if (forces[n][p] == Vec3{}) continue;
-      load.points.push_back(problem.mesh.points(*element)[p]);
-      load.forces.push_back(forces[n][p]);
-    }
+  const Footprint footprint(problem, site);
+  return footprint.is_empty() ? Load{} : footprint.own_part(footprint.forces(moment, force));
+}
+
+Load source_load_change(const Discretization& problem, const Source& source, const Source& moved) {
+  const Footprint footprint(problem, source.site);
+  if (footprint.is_empty()) return {};
+  const auto forces_of = [&](const Source& one, Vec3 shift) {
+    const auto& [x, y, z] = one.moment;
+    return footprint.forces({metre * x, metre * y, metre * z}, one.force, shift);
+  };
+  const PatchForces before = forces_of(source, {});
+  PatchForces change = forces_of(moved, footprint.reference_of(moved.site) - footprint.reference_of(source.site));
+  for (std::size_t n = 0; n < change.size(); ++n) {
+    for (std::size_t p = 0; p < change[n].size(); ++p) change[n][p] += -before[n][p];
   }
-  return load;
+  return footprint.own_part(change);
 }
 
 }  // namespace lehmann

@@ -51,6 +51,10 @@ struct Load {
 /// amplitude from 1% to 0.16%. It thus agrees with `moment_weights` only to the accuracy of the mesh.
 Load source_load(const Discretization& problem, const Site& site, const Mat3& moment, Vec3 force);
 
+/// How this rank's part of a source's load [N] changes if it becomes `moved`, which lies close by. The source keeps its
+/// layer and its lines of points, whose choice would make the load jump.
+Load source_load_change(const Discretization& problem, const Source& source, const Source& moved);
+
 /// The force that is reciprocal to a receiver's component, if this rank records it.
 Load receiver_load(const Discretization& problem, const Site& site, Vec3 axis);
 

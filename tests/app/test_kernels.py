@@ -155,9 +155,8 @@ def test_a_stale_or_damaged_forward_state_is_refused_by_name(again):
     assert "does not exist" in refusal()
 
 
-@pytest.mark.parametrize(("key", "value"), [("SIMULATION_TYPE", 2), ("STEADY_STATE_KERNEL", "T")])
-def test_what_is_missing_is_refused_by_name(again, key, value):
-    assert f"error: {key} = " in again.lehmann("check", status=2, **{key: value}).stderr
+def test_what_is_missing_is_refused_by_name(again):
+    assert "error: STEADY_STATE_KERNEL = " in again.lehmann("check", status=2, STEADY_STATE_KERNEL="T").stderr
 
 
 def test_the_anisotropic_sets_agree_with_each_other(tmp_path):

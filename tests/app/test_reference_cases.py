@@ -14,7 +14,6 @@ pytestmark = [pytest.mark.long, pytest.mark.skipif(not SHARED.is_dir(), reason=f
 # What Lehmann refuses in them, by name.
 REFUSED_KEYS = {
     "regional_Greece_noise_small": {"NOISE_TOMOGRAPHY"},
-    "regional_small_adjoint": {"SIMULATION_TYPE"},
 }
 
 
@@ -22,6 +21,8 @@ REFUSED_KEYS = {
 def test_a_real_run_directory_passes_check(tmp_path, name):
     directory = RunDirectory(tmp_path)
     shutil.copytree(SHARED / "real-inputs" / name / "DATA", directory.data)
+    if (adjoint_sources := SHARED / "real-inputs" / name / "SEM").is_dir():
+        shutil.copytree(adjoint_sources, tmp_path / "SEM")
     for model in (SHARED / "models").iterdir():
         (directory.data / model.name).symlink_to(model)
     refused = REFUSED_KEYS.get(name, set())
