@@ -24,10 +24,12 @@ endif()
 
 if(LEHMANN_OPENCL)
   find_package(OpenCL)
+  find_path(OPENCL_CXX_HEADER CL/opencl.hpp HINTS ${OpenCL_INCLUDE_DIRS})
 endif()
-if(OpenCL_FOUND)
+if(OpenCL_FOUND AND OPENCL_CXX_HEADER)
   target_sources(lehmann_gpu PRIVATE opencl_backend.cpp)
   target_link_libraries(lehmann_gpu PRIVATE OpenCL::OpenCL)
+  target_include_directories(lehmann_gpu SYSTEM PRIVATE ${OPENCL_CXX_HEADER})
   target_compile_definitions(lehmann_gpu PRIVATE LEHMANN_WITH_OPENCL)
   foreach(file opencl_prelude.cl lanes_portable.h lanes_nvidia.h element_kernel.h ../src/physics/kernel_types.h ../src/physics/tensors.h
                ../src/physics/element_point.h ../src/physics/field_kernels.h ../src/runtime/halo_kernels.h

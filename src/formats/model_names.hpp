@@ -25,7 +25,7 @@ struct ModelRequest {
   std::string topography_file;  ///< TOPOGRAPHY_FILE; may be empty.
   Place topography_file_place;
   bool topography = false, ellipticity = false, oceans = false, gravity = false, full_tiso_mantle = false;
-  double rotation_rate = 0;  ///< [rad/s]; it sets the ellipticity, whether or not the run has Coriolis forces.
+  double rotation_rate = 0;          ///< [rad/s]; it sets the ellipticity, whether or not the run has Coriolis forces.
   std::string gll_base = "s362ani";  ///< MODEL_UNDER_GLL
   Place gll_base_place;
 };

@@ -3,16 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace lehmann {
 namespace {
 
-/// The weights of the steps at -1, 0 and 1 in the parabola's value, rate or integral at `s`, all in units of the step.
-/// The integral still lacks the sum over all steps up to 1, which the trapezoidal rule carries to 0.
+/// The weights of the steps at -1, 0 and 1 in the parabola's value, derivatives or integral at `s`, in units of the
+/// step. The integral still lacks the sum over all steps up to 1, which the trapezoidal rule carries to 0.
 std::array<double, 3> parabola_weights(MovieField field, double s) {
   switch (field) {
+    case MovieField::acceleration_norm:
+      return {1, -2, 1};
     case MovieField::velocity:
+    case MovieField::velocity_norm:
       return {s - 0.5, -2 * s, s + 0.5};
     case MovieField::strain_integral:
     case MovieField::potency:
@@ -38,7 +42,7 @@ Movie::Movie(MovieScript script, const RunDirectory& run, const Discretization& 
       device_(device),
       is_root_(ranks.is_root()),
       picture_(problem.mesh, problem.model, script_.elements, script_.style, ranks),
-      values_(script_.field, picture_, problem.mesh, problem.model),
+      values_(script_.field, picture_, problem),
       points_(device, values_.needed_points(), "movie") {
   if (picture_.is_empty()) {
     throw InputError(run.parameters.place("MOVIE_VOLUME"), "the box of MOVIE_VOLUME holds no solid element of the mesh",
@@ -91,7 +95,12 @@ Movie::Exposure Movie::expose(const Simulation& simulation, double time_step) co
 
 void Movie::write_frame(std::size_t frame, const Exposure& exposure) const {
   const double step = exposure.time_step;
-  const double unit = exposure.unit * (integrates() ? step : script_.field == MovieField::velocity ? 1 / step : 1);
+  const MovieField field = script_.field;
+  const int derivatives = integrates()                                                          ? -1
+                          : field == MovieField::acceleration_norm                              ? 2
+                          : field == MovieField::velocity || field == MovieField::velocity_norm ? 1
+                                                                                                : 0;
+  const double unit = exposure.unit / std::pow(step, derivatives);
   std::vector<Vec3> motion(points_.size());
   const auto add = [&](double weight, const std::vector<Float4>& values) {
     for (std::size_t p = 0; p < values.size(); ++p)
@@ -101,6 +110,11 @@ void Movie::write_frame(std::size_t frame, const Exposure& exposure) const {
       parabola_weights(script_.field, (frame_time(frame) - exposure.middle_time) / step);
   for (std::size_t n = 0; n < weights.size(); ++n) add(weights[n], exposure.steps[n]);
   add(1, exposure.sum);
+  for (std::size_t p = 0; p < motion.size() && field == MovieField::deformation; ++p) {
+    if (!values_.is_fluid(p)) continue;
+    const auto& [before, middle, after] = exposure.steps;
+    motion[p].y = unit * (static_cast<double>(before[p].x) - 2.0 * middle[p].x + after[p].x) / (step * step);
+  }
   picture_.write(script_.folder / script_.name, frame_name(frame), values_(motion));
 }
 

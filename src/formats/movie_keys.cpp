@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace lehmann {
 namespace {
@@ -56,16 +57,10 @@ void check_movie_keys(const Parameters& parameters, Diagnostics& diagnostics) {
   if (has_volume || parameters.flag("MOVIE_SURFACE")) {
     require_order("MOVIE_START", "MOVIE_STOP", parameters.integer("MOVIE_START") <= parameters.integer("MOVIE_STOP"));
   }
-  if (!has_volume) return;
+  if (!has_volume || shows_whole_mesh(static_cast<MovieField>(parameters.integer("MOVIE_VOLUME_TYPE")))) return;
   for (const auto& [low, high] :
        {std::pair("MOVIE_TOP_KM", "MOVIE_BOTTOM_KM"), {"MOVIE_SOUTH_DEG", "MOVIE_NORTH_DEG"}}) {
     require_order(low, high, parameters.number(low) < parameters.number(high));
-  }
-  if (const int type = parameters.integer("MOVIE_VOLUME_TYPE"); type == 4 || type > 6) {
-    diagnostics.error(parameters.place("MOVIE_VOLUME_TYPE"),
-                      parameters.statement("MOVIE_VOLUME_TYPE") +
-                          " asks for whole regions with the fluid core, which Lehmann does not support",
-                      "1 strain, 2 its time integral, 3 that times the shear modulus, 5 displacement or 6 velocity");
   }
 }
 
@@ -85,11 +80,13 @@ std::vector<MovieScript> movie_scripts(const RunDirectory& run, const Mesh& mesh
                        frame_steps(run)});
   }
   if (parameters.flag("MOVIE_VOLUME")) {
+    std::vector<int> all(mesh.size());
+    std::iota(all.begin(), all.end(), 0);
     scripts.push_back({run.path / parameters.text("LOCAL_TMP_PATH"),
                        "movie_volume",
                        field,
                        {vtk::CellKind::hexahedron, coarse},
-                       elements_in_box(run, mesh, model),
+                       shows_whole_mesh(field) ? std::move(all) : elements_in_box(run, mesh, model),
                        frame_steps(run)});
   }
   return scripts;

@@ -11,7 +11,22 @@
 namespace lehmann {
 
 /// The numbers are those of MOVIE_VOLUME_TYPE. Potency is the shear modulus times the time integral of strain.
-enum class MovieField { strain = 1, strain_integral = 2, potency = 3, displacement = 5, velocity = 6 };
+enum class MovieField {
+  strain = 1,
+  strain_integral,
+  potency,
+  deformation,  ///< The divergence, and the size of the strain's deviator.
+  displacement,
+  velocity,
+  displacement_norm,
+  velocity_norm,
+  acceleration_norm,
+};
+
+/// These show every element, fluid ones too, whatever the box.
+inline bool shows_whole_mesh(MovieField field) {
+  return field == MovieField::deformation || field > MovieField::velocity;
+}
 
 struct MovieScript {
   std::filesystem::path folder;

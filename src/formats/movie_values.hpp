@@ -5,18 +5,21 @@
 #include <vector>
 
 #include "formats/movie_keys.hpp"
+#include "wave/element_sets.hpp"
 
 namespace lehmann {
 
 class MovieValues {
  public:
   /// `picture` has to outlive it.
-  MovieValues(MovieField field, const Picture& picture, const Mesh& mesh, const MeshModel& model);
+  MovieValues(MovieField field, const Picture& picture, const Discretization& problem);
 
   /// The mesh's numbers of the points whose motion it needs.
   [[nodiscard]] const std::vector<int>& needed_points() const { return needed_; }
-  /// `motion` is their displacement [m], its rate or its time integral, as the field requires. The results are in SI
-  /// units, on the axes north, east and up (N, E, Z); a vector is also given whole, in the planet's Cartesian frame.
+  [[nodiscard]] bool is_fluid(std::size_t needed) const { return needs_fluid_[needed]; }
+  /// `motion` is their displacement [m], its derivative or its time integral, as the field requires. A fluid has its
+  /// potential in x, and for the deformation its second derivative in y. The results are in SI units,
+  /// on the axes north, east and up (N, E, Z); a vector is also given whole, in the planet's Cartesian frame.
   [[nodiscard]] std::vector<PictureValues> operator()(std::span<const Vec3> motion) const;
 
  private:
@@ -26,7 +29,15 @@ class MovieValues {
     std::array<float, 3> weight;
   };
 
-  [[nodiscard]] bool is_tensor() const { return field_ < MovieField::displacement; }
+  /// What turns a fluid's potential into its motion at a point.
+  struct FluidFactors {
+    float displacement, pressure, lift;
+  };
+
+  [[nodiscard]] bool is_vector() const { return field_ == MovieField::displacement || field_ == MovieField::velocity; }
+  /// Row i is the derivative of the motion along axis i, per metre.
+  [[nodiscard]] Mat3 gradient(std::size_t point, std::span<const Vec3> motion) const;
+  [[nodiscard]] std::vector<PictureValues> sizes(std::span<const Vec3> motion) const;
   [[nodiscard]] Mat3 north_east_up(std::size_t point) const;
   [[nodiscard]] std::vector<PictureValues> vectors(std::span<const Vec3> motion) const;
   [[nodiscard]] std::vector<PictureValues> tensors(std::span<const Vec3> motion) const;
@@ -34,6 +45,9 @@ class MovieValues {
   MovieField field_;
   const Picture& picture_;
   std::vector<int> needed_;
+  std::vector<bool> needs_fluid_;
+  std::vector<int> own_;  ///< Each of the picture's points among the needed ones.
+  std::vector<FluidFactors> fluid_factors_;
   std::vector<Term> terms_;
   std::vector<std::size_t> term_starts_{0};
 };

@@ -36,6 +36,14 @@ class Inversion {
     }
   }
 
+  /// Puts the source and the receivers on opposite sides of the core. Differences of the misfit have to stand well
+  /// clear of its round-off, 1e-6, and shallow ones hardly feel the inner core.
+  void look_through_core() {
+    sources_[0].site = site_at(62, 10, 2500);
+    adjoint_sources_[0].receiver = receivers_[0] = {site_at(-50, 170, 2500)};
+    adjoint_sources_[1].receiver = receivers_[1] = {site_at(-20, -120, 2500)};
+  }
+
   [[nodiscard]] Sensitivity sensitivity(const KernelChoice& choice) const {
     const Discretization problem{earth_, mesh_, model_, physics_};
     Wavefield field(backend_, problem, {});
@@ -143,20 +151,17 @@ struct Perturbation {
   Inversion::Change change;
 };
 
-class KernelsOfAGlobe : public testing::Test {
- protected:
-  static void expect_exact(const std::vector<Perturbation>& perturbations) {
-    static const Inversion inversion(globe(8));
-    static const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
-    for (const auto& [name, radius, width, fluid, change] : perturbations) {
-      const Vec3 centre = radius * direction_at(75 * degree, 40 * degree);
-      EXPECT_NEAR(inversion.prediction_over_truth(kernels, centre, width, fluid, change), 1, 0.01) << name;
-    }
+void expect_exact(const Inversion& inversion, const std::vector<Perturbation>& perturbations) {
+  const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
+  for (const auto& [name, radius, width, fluid, change] : perturbations) {
+    const Vec3 centre = radius * direction_at(75 * degree, 40 * degree);
+    EXPECT_NEAR(inversion.prediction_over_truth(kernels, centre, width, fluid, change), 1, 0.01) << name;
   }
-};
+}
 
-TEST_F(KernelsOfAGlobe, PredictTheMantlesDensityModuliAndQ) {
-  expect_exact({{"density", 5000, 900, false, relative(&PointModel::density, &PointSensitivity::density)},
+TEST(KernelsOfAGlobe, PredictTheMantlesDensityModuliAndQ) {
+  expect_exact(Inversion(globe(8)),
+               {{"density", 5000, 900, false, relative(&PointModel::density, &PointSensitivity::density)},
                 {"A", 5000, 900, false, relative(&PointModel::a, &PointSensitivity::a)},
                 {"C", 5000, 900, false, relative(&PointModel::c, &PointSensitivity::c)},
                 {"L", 5000, 900, false, relative(&PointModel::l, &PointSensitivity::l)},
@@ -165,11 +170,13 @@ TEST_F(KernelsOfAGlobe, PredictTheMantlesDensityModuliAndQ) {
                 {"1 / Q", 5000, 900, false, relative(&PointModel::loss, &PointSensitivity::loss, 0.15)}});
 }
 
-// The blobs are wide, because the differences have to stand well clear of 1e-6 of the misfit, its round-off.
-TEST_F(KernelsOfAGlobe, PredictBothCores) {
-  expect_exact({{"fluid modulus", 2450, 1000, true, relative(&PointModel::c, &PointSensitivity::c)},
-                {"inner density", 700, 600, false, relative(&PointModel::density, &PointSensitivity::density)},
-                {"inner L", 700, 1000, false, relative(&PointModel::l, &PointSensitivity::l, 0.01)}});
+TEST(KernelsOfAGlobe, PredictBothCores) {
+  Inversion inversion(globe(8));
+  inversion.look_through_core();
+  expect_exact(inversion,
+               {{"fluid modulus", 2450, 700, true, relative(&PointModel::c, &PointSensitivity::c)},
+                {"inner density", 700, 700, false, relative(&PointModel::density, &PointSensitivity::density)},
+                {"inner L", 700, 700, false, relative(&PointModel::l, &PointSensitivity::l)}});
 }
 
 const MeshSpec small_region{.chunks = 1, .nex_xi = 8, .nex_eta = 8};
@@ -188,7 +195,7 @@ TEST(KernelsOfARegion, PredictAnyOf21ConstantsBetweenAbsorbingFaces) {
 }
 
 // With gravity the solver cannot represent a local change of the fluid's density, so that is tested without.
-TEST_F(KernelsOfAGlobe, PredictARotatingFluidWithoutGravityOrAttenuation) {
+TEST(KernelsOfAGlobe, PredictARotatingFluidWithoutGravityOrAttenuation) {
   const Inversion inversion(globe(8), {.shortest_period = 600, .rotation_rate = 6e-4});
   const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
   for (const auto& change :

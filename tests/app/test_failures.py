@@ -21,7 +21,7 @@ def test_every_error_is_listed_once(used, command, ranks):
     used.edit("Par_file", "NEX_XI = 16", "NEX_XI = many\nATENUATION = .true.")
     used.edit("CMTSOLUTION", "latitude: 39.5", "latitude: 139.5")
     used.edit("STATIONS", "38 22.5", "38 east")
-    errors = used.lehmann(command, ranks=ranks, status=2, MOVIE_VOLUME="T", MOVIE_VOLUME_TYPE=9).stderr
+    errors = used.lehmann(command, ranks=ranks, status=2, MOVIE_VOLUME="T", MOVIE_VOLUME_TYPE=10).stderr
     places = sorted(re.findall(r"(?m)^(\S+): error:", errors))
     assert places == ["--set", "DATA/CMTSOLUTION:5", "DATA/Par_file:8", "DATA/Par_file:9", "DATA/STATIONS:2"]
 

@@ -5,11 +5,12 @@ from xml.etree import ElementTree
 import meshio
 import numpy as np
 import pytest
-from driver import RADIUS_KM, REGION, RunDirectory, misfit, point_volumes
+from driver import CMTSOLUTION, RADIUS_KM, REGION, TAUP_MODEL, RunDirectory, misfit, point_volumes
 from scipy import interpolate
 
 # A long source keeps the frames, whose phase is not corrected for the time step, close to the seismograms.
 FILM = {"NTSTEP_BETWEEN_FRAMES": 30, "HDUR_MOVIE": 20, "SAVE_SEISMOGRAMS_STRAIN": "T"}
+EXPLOSION = "depth: 1200\nMrr: 1e25\nMtt: 1e25\nMpp: 1e25\nMrt: 0\nMrp: 0\nMtp: 0\n"
 
 
 def read_pieces(path):
@@ -76,6 +77,35 @@ def test_the_volume_movie_shows_the_strain_that_a_station_records(region, up, ki
     records = [seismogram(region, f"S{pair}") for pair in components]
     expected = factor * np.array([(record if kind == 1 else record.antiderivative())(times) for record in records])
     assert misfit(np.array([history(frames, up, f"{name}_{pair}") for pair in components]), expected) < 0.01
+
+
+@pytest.mark.parametrize("gravity", ["T", "F"])
+def test_a_whole_mesh_movie_follows_a_p_wave_into_the_core(tmp_path, gravity):
+    """Under an explosion, motion is vertical and so continuous at the core; there a plane wave has div s = v / c."""
+    keys = {"NCHUNKS": 1, "NEX_XI": 16, "ANGULAR_WIDTH_XI_IN_DEGREES": 50, "ANGULAR_WIDTH_ETA_IN_DEGREES": 50}
+    keys |= {"CENTER_LATITUDE_IN_DEGREES": 39.5, "CENTER_LONGITUDE_IN_DEGREES": 24.5, "GRAVITY": gravity}
+    keys |= {"MODEL_FILE": "DATA/model.nd", "ATTENUATION": "F", "DT": 1, "NSTEP": 760, "NTSTEP_BETWEEN_FRAMES": 20}
+    chunk = RunDirectory(tmp_path, keys | {"GPU_MODE": "F", "MOVIE_VOLUME": "T", "HDUR_MOVIE": 110})
+    (chunk.data / "model.nd").write_text(TAUP_MODEL)
+    chunk.edit("CMTSOLUTION", CMTSOLUTION[CMTSOLUTION.index("depth") :], EXPLOSION)
+
+    def down_the_axis(kind, name):
+        chunk.lehmann("run", MOVIE_VOLUME_TYPE=kind)
+        frames = read_movie(chunk.databases / "movie_volume.pvd")[1]
+        points = frames[0][0].points.astype(float)
+        radii = np.linalg.norm(points, axis=1)
+        axis = points[radii > 0.999].mean(axis=0)
+        on_axis = points @ axis / np.linalg.norm(axis) > radii * (1 - 1e-6)
+        return radii[on_axis] * RADIUS_KM, np.array([f[0].point_data[name].ravel()[on_axis] for f in frames]).T
+
+    for kind, name in [(7, "displacement_norm"), (9, "acceleration_norm"), (8, "velocity_norm")]:
+        radii, values = down_the_axis(kind, name)
+        in_solid, in_fluid = values[np.abs(radii - 3480) < 1]
+        assert misfit(in_fluid, in_solid) < 0.05, name  # a gradient is least accurate at an element's corner
+    inside = np.where(radii < 3400, radii, 0).argmax()
+    sound_speed = 1e3 * np.interp(RADIUS_KM - radii[inside], [2891, 5150], [8, 10])
+    divergence = down_the_axis(4, "divergence")[1][inside]
+    assert np.abs(divergence).max() * sound_speed == pytest.approx(values[inside].max(), rel=0.2)
 
 
 def test_frames_keep_to_their_steps_and_their_box(region):
