@@ -15,7 +15,7 @@ namespace {
 bool has_part(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
 
 /// The coordinate with one of these names, or else with units that contain `unit_mark`.
-const NetcdfVariable& find_coordinate(const NetcdfGrid& grid, const std::vector<std::string>& names,
+const NetcdfVariable& find_coordinate(const NetcdfGrid& grid, std::initializer_list<std::string_view> names,
                                       std::string_view unit_mark = {}) {
   const NetcdfVariable* best = nullptr;
   std::ptrdiff_t best_rank = std::ssize(names) + 1;
@@ -27,7 +27,7 @@ const NetcdfVariable& find_coordinate(const NetcdfGrid& grid, const std::vector<
     best_rank = rank;
   }
   if (best == nullptr) {
-    grid.fail(fmt::format("has no {} axis among its variables {}", names.front(), grid.variable_names()),
+    grid.fail(fmt::format("has no {} axis among its variables {}", *names.begin(), grid.variable_names()),
               fmt::format("a variable of one dimension named {}", fmt::join(names, ", ")));
   }
   if (best->lengths.front() < 2 || best->lengths.front() > most_grid_nodes / 2) {

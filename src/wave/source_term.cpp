@@ -29,7 +29,9 @@ SourceTerm::SourceTerm(Device& device, std::vector<Excitation> excitations)
   std::map<std::vector<int>, std::size_t> cluster_on;
   std::unordered_map<int, int> column_of_point;
   std::vector<int> points;
-  for (auto& [load, history] : excitations) {
+  for (Excitation& excitation : excitations) {
+    Load& load = excitation.load;
+    History& history = excitation.history;
     if (history.values.empty()) continue;
     first_step_ = std::min(first_step_, history.first);
     settled_step_ = std::max(settled_step_, history.last());

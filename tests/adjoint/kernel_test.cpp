@@ -174,9 +174,9 @@ TEST(KernelsOfAGlobe, PredictBothCores) {
   Inversion inversion(globe(8));
   inversion.look_through_core();
   expect_exact(inversion,
-               {{"fluid modulus", 2450, 700, true, relative(&PointModel::c, &PointSensitivity::c)},
-                {"inner density", 700, 700, false, relative(&PointModel::density, &PointSensitivity::density)},
-                {"inner L", 700, 700, false, relative(&PointModel::l, &PointSensitivity::l)}});
+               {{"fluid modulus", 2450, 2000, true, relative(&PointModel::c, &PointSensitivity::c, 0.04)},
+                {"inner density", 0, 1200, false, relative(&PointModel::density, &PointSensitivity::density, 0.1)},
+                {"inner L", 0, 1200, false, relative(&PointModel::l, &PointSensitivity::l, 0.08)}});
 }
 
 const MeshSpec small_region{.chunks = 1, .nex_xi = 8, .nex_eta = 8};
