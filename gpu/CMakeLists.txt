@@ -31,9 +31,8 @@ if(OpenCL_FOUND AND OPENCL_CXX_HEADER)
   target_link_libraries(lehmann_gpu PRIVATE OpenCL::OpenCL)
   target_include_directories(lehmann_gpu SYSTEM PRIVATE ${OPENCL_CXX_HEADER})
   target_compile_definitions(lehmann_gpu PRIVATE LEHMANN_WITH_OPENCL)
-  foreach(file opencl_prelude.cl lanes_portable.h lanes_nvidia.h element_kernel.h ../src/physics/kernel_types.h ../src/physics/tensors.h
-               ../src/physics/element_point.h ../src/physics/field_kernels.h ../src/runtime/halo_kernels.h
-               ../src/physics/sensitivity_point.h ../src/physics/adjoint_kernels.h ../src/physics/smoothing_kernels.h)
+  file(GLOB portable_files CONFIGURE_DEPENDS *.cl *.h ../src/physics/*.h ../src/runtime/*.h)
+  foreach(file ${portable_files})
     get_filename_component(symbol ${file} NAME_WE)
     lehmann_embed(lehmann_gpu ${symbol} ${file})
   endforeach()

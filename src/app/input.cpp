@@ -34,7 +34,7 @@ void check_sources(const RunDirectory& run, const Lattice& lattice, Diagnostics&
     diagnostics.error({source_file(run.path, run.parameters), source.depth_line},
                       fmt::format("the source at latitude {}, longitude {} and depth {} km is outside the mesh",
                                   source.location.latitude, source.location.longitude, source.location.depth),
-                      "a place within the chunks that the Par_file sets, above the middle of the inner core");
+                      "a place within the chunks that the Par_file sets, above the inner core");
   }
 }
 
