@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "adjoint/adjoint_field.hpp"
+#include "adjoint/chain_rule.hpp"
 #include "adjoint/products.hpp"
 
 namespace lehmann {
@@ -27,7 +28,7 @@ Sampling choose_sampling(Simulation& forward, double time_step, double shortest_
 }  // namespace
 
 double kernel_workspace_bytes(double element_points, double mesh_points, const KernelChoice& choice) {
-  const double sums = choice.stiffness ? 27 : 6, geometry = 1 + 4 * SHAPE_RECORDS / 100.0;
+  const double sums = choice.stiffness ? general_kinds : love_kinds, geometry = 1 + 4 * SHAPE_RECORDS / 100.0;
   return sizeof(float) *
          (element_points * (sums + geometry) + mesh_points * (4 * (SOLIDS + 2) + (choice.hessian ? 2 : 1)));
 }

@@ -12,20 +12,14 @@ namespace {
 
 /// The mean of 1 / Q over the solids, weighted by itself: the layers that lose most matter most.
 double typical_loss(const Discretization& problem, const Communicator& ranks) {
+  constexpr int inner_point = 25 + 12;  // the middle of the second level, inside an element of any degree
   std::array<double, 2> sums{0, 1e-30};
   for (std::size_t e = 0; e < problem.mesh.size(); ++e) {
-    const double loss = problem.model.points(problem.mesh, e)[37].loss;
+    const double loss = problem.model.points(problem.mesh, e)[inner_point].loss;
     sums = {sums[0] + loss * loss, sums[1] + loss};
   }
   ranks.sum(sums);
   return sums[0] / sums[1];
-}
-
-template <class T>
-LargeVector<T> downloaded(const DeviceBuffer<T>& buffer) {
-  LargeVector<T> values(buffer.size());
-  buffer.download(values);
-  return values;
 }
 
 }  // namespace
@@ -110,9 +104,9 @@ Sensitivity Products::sensitivity(double unit, double hessian_unit) const {
   for (std::size_t e = 0; e < mesh.size(); ++e) result.starts.push_back(result.starts.back() + mesh.points(e).size());
   result.points.resize(result.starts.back());
   result.stiffness.resize(stiffness_ ? result.points.size() : 0);
-  const LargeVector<float> inertia = downloaded(inertia_), hessian = downloaded(hessian_);
+  const LargeVector<float> inertia = inertia_.downloaded(), hessian = hessian_.downloaded();
   for (const Group& group : groups_) {
-    const LargeVector<float> sums = downloaded(group.sums);
+    const LargeVector<float> sums = group.sums.downloaded();
     const std::size_t points = 25UL * group.levels;
     parallel_for(group.elements.size(), [&](std::size_t member) {
       const int e = group.elements[member];

@@ -30,7 +30,6 @@ class Diagnostics {
   void error(const InputError& caught);
   void warning(const Place& place, const std::string& message);
 
-  [[nodiscard]] bool has_errors() const { return !errors_.empty(); }
   [[nodiscard]] const std::vector<std::string>& errors() const { return errors_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 

@@ -25,12 +25,7 @@ GllBasis make_gll_basis(int size, PointValues points, PointValues weights) {
 
 PointValues GllBasis::values_at(double x) const {
   PointValues values{};
-  for (int l = 0; l < size; ++l) {
-    values[l] = 1;
-    for (int m = 0; m < size; ++m) {
-      if (m != l) values[l] *= (x - points[m]) / (points[l] - points[m]);
-    }
-  }
+  for (int l = 0; l < size; ++l) values[l] = lagrange_at([&](int m) { return points[m]; }, 0, size - 1, l, x).value;
   return values;
 }
 

@@ -10,6 +10,22 @@ inline constexpr int highest_degree = 4;
 /// One number for each point; those past the last point are zero.
 using PointValues = std::array<double, highest_degree + 1>;
 
+struct ValueAndSlope {
+  double value = 1, slope = 0;
+};
+
+/// At x, the polynomial that is 1 at `node(own)` and 0 at the other nodes from `first` to `last`.
+template <class Node>
+ValueAndSlope lagrange_at(Node node, int first, int last, int own, double x) {
+  ValueAndSlope result;
+  for (int m = first; m <= last; ++m) {
+    if (m == own) continue;
+    result.slope = (result.slope * (x - node(m)) + result.value) / (node(own) - node(m));
+    result.value *= (x - node(m)) / (node(own) - node(m));
+  }
+  return result;
+}
+
 struct GllBasis {
   int size = 0;  ///< The number of points: the degree plus one.
   PointValues points{}, weights{};

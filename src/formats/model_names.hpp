@@ -46,9 +46,7 @@ struct NamedModel {
   double inner_core_speed = 11.02827;  ///< Of P waves [km/s].
   double icb_radius = 1221.5;          ///< [km]
   double step_factor = 1;              ///< For any number of chunks, on top of the 0.95 that all models take.
-  double six_chunk_step_factor = 1;
-  /// What a mesh of six chunks takes on top of `step_factor`. It is the same at every NEX for the models that we have.
-  [[nodiscard]] double globe_step_factor(int /*nex*/) const { return six_chunk_step_factor; }
+  double six_chunk_step_factor = 1;    ///< On top of that, for the globe.
 
   /// Where this model has each of the `nominal_cutoff_depths` [km].
   std::vector<double> cutoff_depths;

@@ -27,12 +27,6 @@ std::array<double, 3> parabola_weights(MovieField field, double s) {
   }
 }
 
-std::vector<Float4> downloaded(const DeviceBuffer<Float4>& buffer) {
-  std::vector<Float4> values(buffer.size());
-  buffer.download(values);
-  return values;
-}
-
 }  // namespace
 
 Movie::Movie(MovieScript script, const RunDirectory& run, const Discretization& problem, Device& device,
@@ -86,8 +80,8 @@ void Movie::observe(const Simulation& simulation, Wavefield& field) {
 }
 
 Movie::Exposure Movie::expose(const Simulation& simulation, double time_step) const {
-  return {{downloaded(recent_[0]), downloaded(recent_[1]), downloaded(recent_[2])},
-          downloaded(sum_),
+  return {{recent_[0].downloaded(), recent_[1].downloaded(), recent_[2].downloaded()},
+          sum_.downloaded(),
           simulation.time() - time_step,
           time_step,
           simulation.field_unit()};
@@ -102,7 +96,7 @@ void Movie::write_frame(std::size_t frame, const Exposure& exposure) const {
                                                                                                 : 0;
   const double unit = exposure.unit / std::pow(step, derivatives);
   std::vector<Vec3> motion(points_.size());
-  const auto add = [&](double weight, const std::vector<Float4>& values) {
+  const auto add = [&](double weight, const LargeVector<Float4>& values) {
     for (std::size_t p = 0; p < values.size(); ++p)
       motion[p] += unit * weight * Vec3{values[p].x, values[p].y, values[p].z};
   };

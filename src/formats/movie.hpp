@@ -33,8 +33,8 @@ class Movie {
  private:
   /// The needed points at three steps in a row, and their sum over all steps up to the last of these.
   struct Exposure {
-    std::array<std::vector<Float4>, 3> steps;
-    std::vector<Float4> sum;
+    std::array<LargeVector<Float4>, 3> steps;
+    LargeVector<Float4> sum;
     double middle_time, time_step, unit;
   };
 

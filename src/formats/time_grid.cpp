@@ -46,7 +46,7 @@ double peer_time_step(const Parameters& parameters, const MeshSpec& mesh, const 
     step = std::min(step, 0.42727 * (width / nex) * (11.02827 / model.inner_core_speed) * (model.icb_radius / 1221.5));
   }
   // The order of the products can decide the rounding.
-  if (mesh.chunks == 6) step *= model.globe_step_factor(nex);
+  if (mesh.chunks == 6) step *= model.six_chunk_step_factor;
   step = step * model.step_factor * 0.95;
   if (parameters.flag("USE_LDDRK") && parameters.flag("INCREASE_CFL_FOR_LDDRK")) {
     step *= parameters.number("RATIO_BY_WHICH_TO_INCREASE_IT");

@@ -10,6 +10,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/large_vector.hpp"
+
 namespace lehmann {
 
 /// Four floats that load as one, like `float4` on a GPU.
@@ -138,6 +140,12 @@ class DeviceBuffer {
   /// Waits for the work queued before it.
   void download(std::span<T> host, std::size_t first = 0) const {
     if (fits(first + host.size())) device_->download(handle_, first * sizeof(T), std::as_writable_bytes(host));
+  }
+  /// The whole of it.
+  [[nodiscard]] LargeVector<T> downloaded() const {
+    LargeVector<T> values(size_);
+    download(values);
+    return values;
   }
 
  private:

@@ -7,12 +7,10 @@ MemoryPoints::MemoryPoints(const ElementKind& kind)
   for (int d = 0; d < 3; ++d) {
     const GllBasis& basis = *bases_[d];
     const int margin = d < 2 ? (5 - MEMORY_SIDE(kind.pattern)) / 2 : MEMORY_MARGIN(kind.pattern);
+    const auto node = [&](int m) { return basis.points[m]; };
     for (int s = margin; s < basis.size - margin; ++s) {
       for (int i = 0; i < basis.size; ++i) {
-        double& value = polynomials_[d][s][i] = 1;
-        for (int m = margin; m < basis.size - margin; ++m) {
-          if (m != s) value *= (basis.points[i] - basis.points[m]) / (basis.points[s] - basis.points[m]);
-        }
+        polynomials_[d][s][i] = lagrange_at(node, margin, basis.size - 1 - margin, s, node(i)).value;
       }
     }
   }

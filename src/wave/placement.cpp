@@ -24,14 +24,10 @@ struct RowBasis {
     const int own = (before - 1) / 4 * 4, each_side = std::min({4, before, 4 * elements + 1 - before});
     first = std::min(own, before - each_side);
     last = std::max(own + 4, before + each_side - 1);
-    x += shift;
     for (int l = first; l <= last; ++l) {
-      values[l] = 1;
-      for (int m = first; m <= last; ++m) {
-        if (m == l) continue;
-        slopes[l] = (slopes[l] * (x - node(m)) + values[l]) / (node(l) - node(m));
-        values[l] *= (x - node(m)) / (node(l) - node(m));
-      }
+      const ValueAndSlope polynomial = lagrange_at(node, first, last, l, x + shift);
+      values[l] = polynomial.value;
+      slopes[l] = polynomial.slope;
     }
   }
 };

@@ -51,7 +51,7 @@ std::vector<DeviceBuffer<Float4>*> Wavefield::state_buffers() {
 
 Wavefield::State Wavefield::save() {
   State state;
-  for (const DeviceBuffer<Float4>* buffer : state_buffers()) buffer->download(state.emplace_back(buffer->size()));
+  for (const DeviceBuffer<Float4>* buffer : state_buffers()) state.push_back(buffer->downloaded());
   return state;
 }
 
