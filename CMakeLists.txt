@@ -28,11 +28,14 @@ find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 
 include(cmake/Lehmann.cmake)
+include(cmake/Kernels.cmake)
 
 # Each folder may use only those before it.
 foreach(folder src/base src/io src/runtime src/physics src/earth mesher src/cpu gpu src/wave src/adjoint src/fields
-               src/formats src/app)
-  add_subdirectory(${folder})
+               src/fdtd src/flow src/formats src/app python)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
 endforeach()
 
 if(LEHMANN_TESTS)

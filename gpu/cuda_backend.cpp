@@ -41,6 +41,21 @@ class CudaBackend final : public GpuBackend {
 
   void synchronize() override { check_cuda(cudaStreamSynchronize(work_), "finish its work"); }
 
+  std::function<void()> repeatable(std::function<void()> work) override {
+    if (is_checked()) return work;
+    cudaGraph_t graph = nullptr;
+    check_cuda(cudaStreamBeginCapture(work_, cudaStreamCaptureModeThreadLocal), "record a graph");
+    work();
+    check_cuda(cudaStreamEndCapture(work_, &graph), "record a graph");
+    cudaGraphExec_t ready = nullptr;
+    check_cuda(cudaGraphInstantiate(&ready, graph), "prepare a graph");
+    cudaGraphDestroy(graph);
+    return [this, kept = std::shared_ptr<CUgraphExec_st>(ready, cudaGraphExecDestroy)] {
+      check_cuda(cudaGraphLaunch(kept.get(), work_), "start a graph");
+    };
+  }
+
+  [[nodiscard]] std::byte* address_for_mpi(Handle handle) const override { return static_cast<std::byte*>(handle); }
   std::span<std::byte> pinned_memory(std::size_t bytes) override {
     check_cuda(cudaMallocHost(&pinned_.emplace_back(), bytes), "pin host memory");
     return {static_cast<std::byte*>(pinned_.back()), bytes};
@@ -58,24 +73,28 @@ class CudaBackend final : public GpuBackend {
   void run_elements(ElementKind kind, int count, std::span<const KernelArgument> arguments,
                     bool follows_elements) override {
     const CudaElementKernel kernel = cuda_element_kernel(kind.medium, kind.levels, kind.pattern);
-    start(kernel.entry, (count + kernel.elements - 1) / kernel.elements, kernel.threads, arguments,
+    start(kernel.entry, {{(count + kernel.elements - 1) / kernel.elements, 1, 1}, {kernel.threads, 1, 1}}, arguments,
           follows_elements && overlaps_kernels_, "start the element forces");
   }
 
  private:
-  void run(std::string_view kernel, int count, std::span<const KernelArgument> arguments) override {
-    constexpr int threads = 256;
-    start(cuda_portable_kernel(kernel), (count - 1) / threads + 1, threads, arguments, false, kernel);
+  void run(const KernelLibrary& library, std::string_view name, const Grid& grid,
+           std::span<const KernelArgument> arguments) override {
+    const CudaKernel* kernel = library.cuda;
+    while (kernel->name != nullptr && kernel->name != name) ++kernel;
+    start(kernel->entry, grid, arguments, false, name);
   }
 
-  void start(const void* entry, int blocks, int threads, std::span<const KernelArgument> arguments, bool overlap,
+  void start(const void* entry, const Grid& grid, std::span<const KernelArgument> arguments, bool overlap,
              std::string_view what) {
-    std::array<void*, 16> values{};
+    std::array<void*, 48> values{};
     std::transform(arguments.begin(), arguments.end(), values.begin(),
                    [](const KernelArgument& argument) { return const_cast<void*>(argument.value); });
     cudaLaunchAttribute attribute{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
     attribute.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t launch{dim3(blocks), dim3(threads), 0, work_, &attribute, overlap ? 1U : 0U};
+    const auto dimensions = [](std::array<int, 3> size) { return dim3(size[0], size[1], size[2]); };
+    const cudaLaunchConfig_t launch{dimensions(grid.groups), dimensions(grid.threads), 0, work_, &attribute,
+                                    overlap ? 1U : 0U};
     check_cuda(cudaLaunchKernelExC(&launch, entry, values.data()), what);
   }
 
@@ -96,15 +115,21 @@ class CudaBackend final : public GpuBackend {
   void zero(Handle handle, std::size_t bytes) override {
     check_cuda(cudaMemsetAsync(handle, 0, bytes, work_), "clear memory");
   }
-  void upload(std::span<const std::byte> from, Handle to) override {
-    check_cuda(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, work_), "upload");
+  void upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
+    check_cuda(cudaMemcpyAsync(address_for_mpi(to) + offset, from.data(), from.size(), cudaMemcpyHostToDevice, work_),
+               "upload");
     synchronize();
   }
   void download(Handle from, std::size_t offset, std::span<std::byte> to) override {
-    check_cuda(
-        cudaMemcpyAsync(to.data(), static_cast<std::byte*>(from) + offset, to.size(), cudaMemcpyDeviceToHost, work_),
-        "download");
+    check_cuda(cudaMemcpyAsync(to.data(), address_for_mpi(from) + offset, to.size(), cudaMemcpyDeviceToHost, work_),
+               "download");
     synchronize();
+  }
+
+  void copy(Handle from, std::size_t from_offset, Handle to, std::size_t to_offset, std::size_t bytes) override {
+    check_cuda(cudaMemcpyAsync(address_for_mpi(to) + to_offset, address_for_mpi(from) + from_offset, bytes,
+                               cudaMemcpyDeviceToDevice, work_),
+               "copy");
   }
 
   cudaStream_t work_ = nullptr, copies_ = nullptr;

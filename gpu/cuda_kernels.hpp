@@ -1,13 +1,9 @@
-/// The entries of the CUDA kernels, for cudaLaunchKernel.
+/// The entries of the element kernel, for cudaLaunchKernel.
 #pragma once
-
-#include <string_view>
 
 #include "physics/kernel_types.hpp"
 
 namespace lehmann {
-
-const void* cuda_portable_kernel(std::string_view name);
 
 struct CudaElementKernel {
   const void* entry;

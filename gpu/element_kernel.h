@@ -1,5 +1,5 @@
 // The element forces on a GPU, for one MEDIUM, one number of LEVELS and one PATTERN of memory.
-// physics/kernel_list.hpp describes the dialect, and gpu/lanes_portable.h the words for working together.
+// runtime/kernel_library.hpp describes the dialect, and gpu/lanes_portable.h the words for working together.
 //
 // A thread holds one vertical line of points in registers, so 25 threads make an element. Geometry is rebuilt from the
 // shape, no strain or acceleration is stored, and the forces go straight into the momentum.

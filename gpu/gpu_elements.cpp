@@ -60,6 +60,7 @@ class GpuElements final : public ElementForces {
       };
       run(count, set.upward, step, table_, set.points, set.shapes, set.blocks, set.materials, set.defects, set.memory,
           displacement, momentum);
+      device_.check("element_forces");
     }
   }
 

@@ -13,8 +13,8 @@
 
 namespace lehmann {
 namespace embedded {
-extern const std::string_view opencl_prelude, kernel_types, tensors, element_point, element_kernel, field_kernels,
-    halo_kernels, smoothing_kernels, lanes_portable, lanes_nvidia, sensitivity_point, adjoint_kernels;
+extern const std::string_view opencl_words, kernel_types, tensors, element_point, element_kernel, lanes_portable,
+    lanes_nvidia;
 }
 
 namespace {
@@ -106,63 +106,51 @@ class OpenClBackend final : public GpuBackend {
     checked([&] {
       const std::string variant = fmt::format(" -DMEDIUM={} -DLEVELS={} -DPATTERN={}", static_cast<int>(kind.medium),
                                               kind.levels, static_cast<int>(kind.pattern));
-      cl::Kernel& kernel = kernels_[variant];
+      cl::Kernel& kernel = element_kernels_[variant];
       if (kernel() == nullptr) {
-        kernel = {build(variant, {{"lanes.h", has_warps_ ? embedded::lanes_nvidia : embedded::lanes_portable},
-                                  {"element_point.h", embedded::element_point},
-                                  {"element_kernel.h", embedded::element_kernel}}),
-                  "element_forces"};
+        const std::vector<KernelSource> files{
+            {"kernel_types.h", embedded::kernel_types},
+            {"tensors.h", embedded::tensors},
+            {"lanes.h", has_warps_ ? embedded::lanes_nvidia : embedded::lanes_portable},
+            {"element_point.h", embedded::element_point},
+            {"element_kernel.h", embedded::element_kernel}};
+        kernel = {build(files, variant), "element_forces"};
       }
-      const std::size_t threads = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_)[0];
-      start(kernel, (count - 1) / (has_warps_ ? threads / 32 : threads / 25) + 1, threads, arguments);
+      const auto threads = static_cast<int>(kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device_)[0]);
+      start(kernel, {{(count - 1) / (threads / (has_warps_ ? 32 : 25)) + 1, 1, 1}, {threads, 1, 1}}, arguments);
     });
   }
 
  private:
-  using Files = std::vector<std::pair<std::string_view, std::string_view>>;
-
-  cl::Program build(const std::string& definitions, Files files) {
-    files.insert(files.begin(), {{"opencl_prelude.cl", embedded::opencl_prelude},
-                                 {"kernel_types.h", embedded::kernel_types},
-                                 {"tensors.h", embedded::tensors}});
-    std::string source;
+  cl::Program build(std::span<const KernelSource> files, std::string_view definitions) {
+    std::string source(embedded::opencl_words);
     for (const auto& [name, text] : files) source += fmt::format("#line 1 \"{}\"\n{}\n", name, text);
     cl::Program program(context_, source);
-    program.build(device_, (options_ + definitions).c_str());
+    program.build(device_, fmt::format("{} {}", options_, definitions).c_str());
     return program;
   }
 
-  void run(std::string_view kernel, int count, std::span<const KernelArgument> arguments) override {
-    constexpr int threads = 128;
-    checked([&] { start(portable_kernel(std::string(kernel)), (count - 1) / threads + 1, threads, arguments); });
+  [[nodiscard]] int group_size() const override { return 128; }
+
+  /// Compiling takes seconds, so a library waits until one of its kernels is wanted.
+  void run(const KernelLibrary& library, std::string_view name, const Grid& grid,
+           std::span<const KernelArgument> arguments) override {
+    checked([&] {
+      std::map<std::string, cl::Kernel>& known = libraries_[&library];
+      if (known.empty()) {
+        std::vector<cl::Kernel> kernels;
+        build(library.opencl, library.opencl_options).createKernels(&kernels);
+        for (const cl::Kernel& kernel : kernels) known.emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel);
+      }
+      start(known.at(std::string(name)), grid, arguments);
+    });
   }
 
-  /// Compiling takes seconds, so each group of files waits until one of its kernels is wanted.
-  cl::Kernel& portable_kernel(const std::string& name) {
-    if (const auto known = kernels_.find(name); known != kernels_.end()) return known->second;
-    const std::vector<Files> groups{
-        {{"field_kernels.h", embedded::field_kernels}, {"halo_kernels.h", embedded::halo_kernels}},
-        {{"smoothing_kernels.h", embedded::smoothing_kernels}},
-        {{"element_point.h", embedded::element_point},
-         {"sensitivity_point.h", embedded::sensitivity_point},
-         {"field_kernels.h", embedded::field_kernels},
-         {"adjoint_kernels.h", embedded::adjoint_kernels}}};
-    const auto defines_it = [&](const auto& file) {
-      return file.second.find("void " + name + "(") != std::string::npos;
-    };
-    for (const Files& group : groups) {
-      if (std::none_of(group.begin(), group.end(), defines_it)) continue;
-      std::vector<cl::Kernel> kernels;
-      build("", group).createKernels(&kernels);
-      for (const cl::Kernel& kernel : kernels) kernels_.try_emplace(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>(), kernel);
-      break;
-    }
-    return kernels_.at(name);
-  }
-
-  void start(cl::Kernel& kernel, std::size_t groups, std::size_t threads, std::span<const KernelArgument> arguments) {
+  void start(cl::Kernel& kernel, const Grid& grid, std::span<const KernelArgument> arguments) {
     for (cl_uint i = 0; i < arguments.size(); ++i) kernel.setArg(i, arguments[i].size, arguments[i].value);
-    work_.enqueueNDRangeKernel(kernel, cl::NullRange, groups * threads, threads);
+    const auto all = [&](int axis) { return static_cast<std::size_t>(grid.groups[axis]) * grid.threads[axis]; };
+    work_.enqueueNDRangeKernel(kernel, cl::NullRange, {all(0), all(1), all(2)},
+                               cl::NDRange(grid.threads[0], grid.threads[1], grid.threads[2]));
   }
 
   static cl::Buffer buffer_of(Handle handle) { return cl::Buffer(static_cast<cl_mem>(handle), true); }
@@ -176,11 +164,14 @@ class OpenClBackend final : public GpuBackend {
   void zero(Handle handle, std::size_t bytes) override {
     checked([&] { work_.enqueueFillBuffer(buffer_of(handle), cl_uint{0}, 0, bytes); });
   }
-  void upload(std::span<const std::byte> from, Handle to) override {
-    checked([&] { work_.enqueueWriteBuffer(buffer_of(to), CL_TRUE, 0, from.size(), from.data()); });
+  void upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
+    checked([&] { work_.enqueueWriteBuffer(buffer_of(to), CL_TRUE, offset, from.size(), from.data()); });
   }
   void download(Handle from, std::size_t offset, std::span<std::byte> to) override {
     checked([&] { work_.enqueueReadBuffer(buffer_of(from), CL_TRUE, offset, to.size(), to.data()); });
+  }
+  void copy(Handle from, std::size_t from_offset, Handle to, std::size_t to_offset, std::size_t bytes) override {
+    checked([&] { work_.enqueueCopyBuffer(buffer_of(from), buffer_of(to), from_offset, to_offset, bytes); });
   }
 
   cl::Device device_;
@@ -191,7 +182,8 @@ class OpenClBackend final : public GpuBackend {
   Handle pending_from_ = nullptr;
   std::span<std::byte> pending_to_;
   bool has_warps_ = false;
-  std::map<std::string, cl::Kernel> kernels_;
+  std::map<std::string, cl::Kernel> element_kernels_;
+  std::map<const KernelLibrary*, std::map<std::string, cl::Kernel>> libraries_;
   std::list<std::pair<cl::Buffer, void*>> pinned_;
 };
 

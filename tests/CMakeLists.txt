@@ -7,7 +7,7 @@ add_library(experiment STATIC wave/experiment.cpp)
 target_link_libraries(experiment PUBLIC lehmann_wave GTest::gtest)
 target_include_directories(experiment PRIVATE .)
 
-foreach(folder base io runtime physics earth mesher wave adjoint fields formats app)
+foreach(folder base io runtime physics earth mesher wave adjoint fields fdtd flow formats app)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/experiment\\.cpp$")
   if(NOT sources)

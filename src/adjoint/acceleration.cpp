@@ -22,9 +22,10 @@ void Acceleration::take(int offset, bool solids) {
   const double second = (differences[1][sample] - excess / 12 * differences[3][sample]) / (interval * interval);
   for (const bool fluid : {true, false}) {
     for (const auto [begin, count] : field_.runs().of_medium(fluid)) {
-      device_.launch("add_to_difference", fluid || solids ? count : 0, begin, offset == -reach() ? 0 : 1,
-                     static_cast<float>(second), fluid ? 0 : static_cast<float>(2 * field_.rotation_rate() * first),
-                     field_.displacement(), values_);
+      device_.launch(kernels::adjoint, "add_to_difference", fluid || solids ? count : 0, begin,
+                     offset == -reach() ? 0 : 1, static_cast<float>(second),
+                     fluid ? 0 : static_cast<float>(2 * field_.rotation_rate() * first), field_.displacement(),
+                     values_);
     }
   }
 }

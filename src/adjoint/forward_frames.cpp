@@ -61,7 +61,7 @@ void ForwardFrames::step_and_keep(int step) {
 void ForwardFrames::keep(ForwardFrame& frame, int offset) {
   const auto pack = [&](bool fluid, const DeviceBuffer<Float4>& values, DeviceBuffer<std::uint64_t>& packed) {
     for (const auto [first, count] : field_.runs().of_medium(fluid))
-      device_.launch("pack_points", count, first, values, packed);
+      device_.launch(kernels::adjoint, "pack_points", count, first, values, packed);
   };
   scratch_.take(offset, plan_.with_acceleration);
   if (offset == 0) pack(false, field_.displacement(), frame.field);

@@ -30,7 +30,8 @@ void LoadSampler::sample(const DeviceBuffer<Float4>& displacement) {
   if (sampled_.empty()) return;
   const std::size_t sums = 3 * sampled_.size();
   const int row = taken_++ % rows_;
-  device_.launch("sample_field", static_cast<int>(sums), row, starts_, points_, weights_, displacement, block_);
+  device_.launch(kernels::field, "sample_field", static_cast<int>(sums), row, starts_, points_, weights_, displacement,
+                 block_);
   if (row + 1 < rows_ && taken_ < samples_) return;
 
   LargeVector<Float4> block((row + 1) * sums);

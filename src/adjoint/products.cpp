@@ -76,26 +76,28 @@ void Products::filter(const DeviceBuffer<Float4>& adjoint, double interval, bool
   StepConstants step = band_.step_constants(interval);
   step.turn = static_cast<float>(-problem_.physics.rotation_rate * interval);
   for (const auto [first, count] : runs.of_medium(false)) {
-    device_.launch("relax_points", attenuates_ ? count : 0, first, runs.end, step, shares_, for_frame ? 1 : 0, adjoint,
-                   filter_states_, filtered_);
+    device_.launch(kernels::adjoint, "relax_points", attenuates_ ? count : 0, first, runs.end, step, shares_,
+                   for_frame ? 1 : 0, adjoint, filter_states_, filtered_);
   }
   for (const auto [first, count] : runs.of_medium(true)) {
-    device_.launch("swirl_points", step.turn != 0 ? count : 0, first, step, adjoint, filter_states_, filtered_);
+    device_.launch(kernels::adjoint, "swirl_points", step.turn != 0 ? count : 0, first, step, adjoint, filter_states_,
+                   filtered_);
   }
 }
 
 void Products::add_strains(const DeviceBuffer<Float4>& adjoint, const ForwardFrame& frame) {
   for (Group& group : groups_) {
-    device_.launch("sum_strain_products", 25 * static_cast<int>(group.elements.size()), group.levels, group.kinds,
-                   attenuates_ || group.kinds == fluid_kinds ? 1 : 0, group.basis, group.points, group.shapes,
-                   frame.field, adjoint, filtered_, group.sums);
+    device_.launch(kernels::adjoint, "sum_strain_products", 25 * static_cast<int>(group.elements.size()), group.levels,
+                   group.kinds, attenuates_ || group.kinds == fluid_kinds ? 1 : 0, group.basis, group.points,
+                   group.shapes, frame.field, adjoint, filtered_, group.sums);
   }
 }
 
 void Products::add_inertia(const DeviceBuffer<Float4>& adjoint_acceleration, const ForwardFrame& frame) {
-  device_.launch("sum_point_products", static_cast<int>(inertia_.size()), adjoint_acceleration, frame.field, inertia_);
-  device_.launch("sum_point_products", static_cast<int>(hessian_.size()), adjoint_acceleration, frame.acceleration,
-                 hessian_);
+  device_.launch(kernels::adjoint, "sum_point_products", static_cast<int>(inertia_.size()), adjoint_acceleration,
+                 frame.field, inertia_);
+  device_.launch(kernels::adjoint, "sum_point_products", static_cast<int>(hessian_.size()), adjoint_acceleration,
+                 frame.acceleration, hessian_);
 }
 
 Sensitivity Products::sensitivity(double unit, double hessian_unit) const {

@@ -21,6 +21,12 @@ class Communicator {
   /// Ends every rank with this exit status: for a failure that the others cannot know of.
   [[noreturn]] void abort(int status) const;
 
+  /// The ranks that give the same `group`, in their order. Every rank takes part. They go on sharing their nodes with
+  /// the other groups.
+  [[nodiscard]] Communicator split(int group) const;
+  /// Whether the MPI library can send from a CUDA device's memory.
+  static bool takes_cuda_memory();
+
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
@@ -38,11 +44,13 @@ class Communicator {
   /// Blocking messages of any length.
   void send(int to, std::span<const std::byte> bytes) const;
   [[nodiscard]] std::vector<std::byte> receive(int from) const;
+  /// Every rank gives a message for each rank, which may be empty, and gets each rank's message for it.
+  [[nodiscard]] std::vector<std::vector<std::byte>> exchange(std::vector<std::vector<std::byte>> outgoing) const;
 
   /// Non-blocking swaps with other ranks. The memory has to stay in place until `wait` returns.
   class Swaps {
    public:
-    Swaps();
+    explicit Swaps(const Communicator& ranks);
     Swaps(const Swaps&) = delete;
     Swaps& operator=(const Swaps&) = delete;
     ~Swaps();
@@ -55,6 +63,7 @@ class Communicator {
   };
 
  private:
+  int handle_ = 0;  ///< As Fortran names an MPI_Comm, which keeps mpi.h out of this file.
   int rank_ = 0, size_ = 1, rank_on_node_ = 0, ranks_on_node_ = 1;
 };
 

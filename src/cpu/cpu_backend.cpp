@@ -6,63 +6,15 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <cstring>
 #include <list>
-#include <map>
 
 #include "base/parallel.hpp"
-#include "cpu/flush_denormals.hpp"
 #include "cpu/packed_elements.hpp"
-#include "physics/kernel_list.hpp"
+#include "runtime/flush_denormals.hpp"
 
 namespace lehmann {
 namespace {
-
-namespace portable {
-using Real = float;
-using Scalar = float;
-using float4 = Float4;
-using std::exp;
-#define POINTWISE static inline __attribute__((always_inline))
-#define KERNEL static
-#define GLOBAL
-#define FLOAT4(...) (Float4{__VA_ARGS__})
-#define FOR_EACH(i, count) _Pragma("omp for schedule(static) nowait") for (int i = 0; i < (count); ++i)
-#define UNROLL _Pragma("GCC unroll 32")
-#define FLOAT_BITS std::bit_cast<unsigned int>
-#define BITS_FLOAT std::bit_cast<float>
-POINTWISE float reciprocal(float x) { return 1 / x; }
-#include "physics/tensors.h"
-// The kernels use the tensors.
-#include "physics/element_point.h"
-#include "physics/field_kernels.h"
-#include "physics/sensitivity_point.h"
-#include "physics/smoothing_kernels.h"
-#include "runtime/halo_kernels.h"
-// These use the point physics.
-#include "physics/adjoint_kernels.h"
-}  // namespace portable
-
-using Arguments = std::span<const KernelArgument>;
-
-template <class... Parameters>
-void call_on_threads(void (*kernel)(Parameters...), int count, Arguments arguments) {
-  const std::array sizes{sizeof(Parameters)...};
-  if (!std::equal(sizes.begin(), sizes.end(), arguments.begin(), arguments.end(),
-                  [](std::size_t size, const KernelArgument& argument) { return size == argument.size; })) {
-    throw std::logic_error("a kernel was launched with the wrong arguments");
-  }
-  std::tuple<Parameters...> values;
-  std::apply(
-      [next = arguments.begin()](auto&... value) mutable { (std::memcpy(&value, next++->value, sizeof value), ...); },
-      values);
-#pragma omp parallel if (count > 2048)
-  {
-    [[maybe_unused]] const FlushDenormals flush;
-    std::apply(kernel, values);
-  }
-}
 
 ElementLoop widest_loop([[maybe_unused]] int most_lanes) {
 #ifdef __x86_64__
@@ -88,14 +40,22 @@ class CpuBackend final : public Backend {
   [[nodiscard]] bool is_synchronous() const override { return true; }
   std::span<std::byte> pinned_memory(std::size_t bytes) override { return staging_.emplace_back(bytes); }
   void start_download(Handle from, std::span<std::byte> to) override { download(from, 0, to); }
+  [[nodiscard]] std::byte* address_for_mpi(Handle handle) const override { return bytes_at(handle); }
   void finish_download() override {}
-  void start_upload(std::span<const std::byte> from, Handle to) override { upload(from, to); }
+  void start_upload(std::span<const std::byte> from, Handle to) override { upload(from, to, 0); }
 
  private:
-  void run(std::string_view kernel, int count, Arguments arguments) override {
-#define ENTRY(name) {#name, [](int n, Arguments list) { call_on_threads(portable::name, n, list); }},
-    static const std::map<std::string_view, void (*)(int, Arguments)> kernels{LEHMANN_PORTABLE_KERNELS(ENTRY)};
-    kernels.at(kernel)(count, arguments);
+  void run(const KernelLibrary& library, std::string_view name, const Grid& grid,
+           std::span<const KernelArgument> arguments) override {
+    const HostKernel* kernel = library.host.at(std::countr_zero(static_cast<unsigned>(loop_.lanes / 4)));
+    while (kernel->name != nullptr && kernel->name != name) ++kernel;
+    bool is_called = kernel->name != nullptr;
+#pragma omp parallel if (grid.size() > 2048) reduction(&& : is_called)
+    {
+      [[maybe_unused]] const FlushDenormals flush;
+      is_called = kernel->name != nullptr && kernel->call(arguments.data(), arguments.size());
+    }
+    if (!is_called) throw std::logic_error(fmt::format("there is no kernel {} with these arguments", name));
   }
 
   Handle allocate(std::size_t bytes) override {
@@ -110,12 +70,15 @@ class CpuBackend final : public Backend {
   void zero(Handle handle, std::size_t bytes) override {
     in_pieces(bytes, [&](std::size_t at, std::size_t count) { std::memset(bytes_at(handle) + at, 0, count); });
   }
-  void upload(std::span<const std::byte> from, Handle to) override {
+  void upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
     in_pieces(from.size(),
-              [&](std::size_t at, std::size_t count) { std::memcpy(bytes_at(to) + at, &from[at], count); });
+              [&](std::size_t at, std::size_t count) { std::memcpy(bytes_at(to) + offset + at, &from[at], count); });
   }
   void download(Handle from, std::size_t offset, std::span<std::byte> to) override {
-    upload({bytes_at(from) + offset, to.size()}, to.data());
+    copy(from, offset, to.data(), 0, to.size());
+  }
+  void copy(Handle from, std::size_t from_offset, Handle to, std::size_t to_offset, std::size_t bytes) override {
+    if (bytes > 0) upload({bytes_at(from) + from_offset, bytes}, to, to_offset);
   }
 
   static std::byte* bytes_at(Handle handle) { return static_cast<std::byte*>(handle); }

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "cpu/flush_denormals.hpp"
+#include "runtime/flush_denormals.hpp"
 
 namespace lehmann {
 

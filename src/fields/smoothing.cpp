@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "base/parallel.hpp"
+#include "physics/backend.hpp"
 
 namespace lehmann {
 namespace {
@@ -158,9 +159,9 @@ void Smoother::add(const FieldMesh& part, std::span<const float> values) {
     const Clusters clusters(tree, points, width);
     const DeviceBuffer<int> numbers(device_, clusters.of_node, "numbers of clusters");
     const DeviceBuffer<ClusterMoments> moments(device_, clusters.moments, "moments of clusters");
-    device_.launch("add_gaussian_sums", static_cast<int>(places_.size()), static_cast<float>(1 / (width * width)),
-                   static_cast<float>(share), gaussian_reach, places_, scales_, corners, links, numbers, moments,
-                   places, contents, sums_);
+    device_.launch(kernels::smoothing, "add_gaussian_sums", static_cast<int>(places_.size()),
+                   static_cast<float>(1 / (width * width)), static_cast<float>(share), gaussian_reach, places_, scales_,
+                   corners, links, numbers, moments, places, contents, sums_);
     device_.synchronize();
   }
 }

@@ -1,10 +1,7 @@
 /// Every key of the Par_file: SPECFEM3D_GLOBE's, of versions 7 and 8, and our own.
-#include <climits>
-#include <initializer_list>
-#include <utility>
+#include "formats/key_table.hpp"
 
 #include "formats/adjoint_keys.hpp"
-#include "formats/keys.hpp"
 #include "formats/parameters.hpp"
 #include "io/text.hpp"
 
@@ -19,11 +16,10 @@ bool is_regional(Given p) { return p.integer("NCHUNKS") != 6; }
 bool has_cutoff(Given p) { return is_regional(p) && p.flag("REGIONAL_MESH_CUTOFF"); }
 bool has_one_file(Given p) { return p.flag("OUTPUT_SEISMOS_ASCII_TEXT") && p.flag("SAVE_ALL_SEISMOS_IN_ONE_FILE"); }
 bool has_automatic_step(Given p) { return p.number("DT") <= 0; }
-bool is_type(Given p, SimulationType type) { return simulation_type(p) == type; }
 bool has_slices(Given p) { return p.flag("SAVE_MESH_FILES") || makes_kernels(p); }
 bool has_own_folder(Given p) { return p.flag("MOVIE_VOLUME") || p.flag("SAVE_FORWARD") || makes_kernels(p); }
 
-const Condition never{"", [](Given) { return false; }};
+const Condition never = never_counts;
 const Condition in_a_region{"with 1 to 3 chunks", is_regional};
 const Condition with_cutoff{"with the cut-off", has_cutoff};
 const Condition without_period{"without `SHORTEST_PERIOD`", [](Given p) { return p.number("SHORTEST_PERIOD") == 0; }};
@@ -46,46 +42,13 @@ const Condition with_movie{"with a movie", has_movie};
 const Condition with_volume{"with `MOVIE_VOLUME`", [](Given p) { return p.flag("MOVIE_VOLUME"); }};
 const Condition with_slices{"with `SAVE_MESH_FILES` or kernels", has_slices};
 const Condition with_own_folder{"with one of these", has_own_folder};
-const Condition with_kernels{"with kernels", makes_kernels};
-const Condition in_types_1_and_4{"in types 1 and 4", [](Given p) { return !has_adjoint_sources(p); }};
-const Condition in_types_2_and_3{"in types 2 and 3", has_adjoint_sources};
-const Condition in_type_3{"in type 3", [](Given p) { return is_type(p, SimulationType::kernels); }};
-const Condition in_type_4{"in type 4", [](Given p) { return is_type(p, SimulationType::gradient); }};
-const Condition with_gpu{"with `GPU_MODE = .true.`", [](Given p) { return p.flag("GPU_MODE"); }};
 
 }  // namespace counts
-
-constexpr int unbounded = INT_MAX;
-
-Key flag_key(std::string_view name, bool value, std::string_view help, Condition condition = {}) {
-  return {.name = name, .default_value = value, .help = help, .condition = condition};
-}
-
-Key text_key(std::string_view name, std::string value, std::string_view help, Condition condition = {}) {
-  return {.name = name, .default_value = std::move(value), .help = help, .condition = condition};
-}
-
-/// A whole number if `value` is one.
-Key number_key(std::string_view name, Setting value, std::pair<double, double> range, std::string_view help,
-               Condition condition = {}) {
-  return {name, std::move(value), help, range.first, range.second, condition};
-}
 
 Key nex_key(std::string_view name, std::string_view twin, std::string_view help) {
   Key key = number_key(name, 32, {16, 2048}, help, counts::without_period);
   key.twin = twin;
   return key;
-}
-
-Key refused_key(std::string_view name, Setting only_value, std::string_view feature, Condition condition = {}) {
-  return {.name = name, .default_value = std::move(only_value), .condition = condition, .missing_feature = feature};
-}
-
-/// Their values are not looked at.
-std::vector<Key> idle_keys(std::initializer_list<std::string_view> names) {
-  std::vector<Key> keys;
-  for (const std::string_view name : names) keys.push_back(text_key(name, "", "", counts::never));
-  return keys;
 }
 
 // clang-format off
@@ -229,62 +192,9 @@ std::vector<Key> picture_keys() {
   };
 }
 
-std::vector<Key> kernel_keys() {
-  using namespace counts;
-  return {
-    number_key("SIMULATION_TYPE", 1, {1, 4},
-               "1 for seismograms; 2 for derivatives by the sources, and 3 for kernels, of the adjoint sources in "
-               "`SEM/`; 4, Lehmann's own, for `lehmann gradient`. See [adjoint.md](adjoint.md)."),
-    flag_key("SAVE_FORWARD", false, "Leave the record of this run that a run of type 3 needs.", in_types_1_and_4),
-    flag_key("READ_ADJSRC_ASDF", false, "Read `SEM/adjoint.h5` instead of `SEM/*.adj`.", in_types_2_and_3),
-    flag_key("SAVE_SEISMOGRAMS_IN_ADJOINT_RUN", false, "Write the seismograms of the adjoint stations.", in_type_3),
-    flag_key("ANISOTROPIC_KL", false, "Kernels of the 21 constants, instead of isotropic ones.", with_kernels),
-    flag_key("SAVE_TRANSVERSE_KL_ONLY", false, "Radially anisotropic kernels, instead of either.", with_kernels),
-    flag_key("SAVE_AZIMUTHAL_ANISO_KL_ONLY", false,
-             "Azimuthally anisotropic kernels, instead of any of those.", with_kernels),
-    flag_key("APPROXIMATE_HESS_KL", false, "Also write the approximate Hessian.", with_kernels),
-    flag_key("SAVE_SOURCE_MASK", false, "Also write a mask that falls to 0 at the sources.", with_kernels),
-    flag_key("SAVE_REGULAR_KL", false, "Also sample the kernels on the grid of `DATA/kl_reg_grid.txt`.", with_kernels),
-    number_key("KERNEL_MEMORY_IN_GB", 0.0, {0, 1e6},
-               "Lehmann's own. If positive, the most that a rank spends on frames of the forward field, and again on "
-               "checkpoints. Otherwise it takes what is free.", with_kernels),
-  };
-}
-
-std::vector<Key> misfit_keys() {
-  using namespace counts;
-  return {
-    text_key("OBSERVED_PATH", "OBSERVED",
-             "The observed displacement in m: a folder of SAC or ASCII files, or an ASDF file.", in_type_4),
-    text_key("WINDOW_FILE", "", "A table of weighted windows. Without it, each trace is one window.", in_type_4),
-    text_key("MISFIT_TYPE", "waveform", "`waveform`, `traveltime` or `phase`.", in_type_4),
-    text_key("MISFIT_COMPONENTS", "ZRT", "The components measured, of N, E, R, T and Z.", in_type_4),
-    number_key("MISFIT_SHORTEST_PERIOD", 0.0, {0, 1e5},
-               "One corner of the filter, in s. 0 stands for the mesh's shortest period.", in_type_4),
-    number_key("MISFIT_LONGEST_PERIOD", 0.0, {0, 1e5}, "The other. 0 stands for five times the first.", in_type_4),
-    flag_key("MISFIT_ONLY", false, "Stop at the misfit, without kernels.", in_type_4),
-  };
-}
-
-std::vector<Key> device_keys() {
-  using namespace counts;
-  return {
-    flag_key("GPU_MODE", false, "If given, `.true.` asks for a GPU and `.false.` for the CPU. If not, a GPU is used "
-             "when there is one. `--backend` overrides it."),
-    number_key("GPU_RUNTIME", 0, {0, 3}, "1 for CUDA, 2 for OpenCL; otherwise whichever finds a device.", with_gpu),
-    text_key("GPU_PLATFORM", "*", "Part of the OpenCL platform's name.", with_gpu),
-    text_key("GPU_DEVICE", "*", "Part of the device's name.", with_gpu),
-  };
-}
-
 std::vector<Key> unsupported_keys() {
   using namespace counts;
   return {
-    refused_key("NOISE_TOMOGRAPHY", 0, "a noise simulation"),
-    refused_key("STEADY_STATE_KERNEL", false, "steady-state kernels", with_kernels),
-    refused_key("NUMBER_OF_RUNS", 1, "restarts"),
-    refused_key("NUMBER_OF_THIS_RUN", 1, "restarts"),
-    refused_key("NUMBER_OF_SIMULTANEOUS_RUNS", 1, "simultaneous runs"),
     refused_key("FULL_GRAVITY", false, "self-gravitation", with_gravity),
     refused_key("USE_LOCAL_MESH", false, "a local mesh", with_cutoff),
     refused_key("SCATTERING_PERTURBATIONS", false, "random scatterers"),
@@ -303,8 +213,6 @@ std::vector<Key> internal_keys() {
 
 std::vector<Key> dependent_keys() {
   return idle_keys({
-    "STEADY_STATE_LENGTH_IN_MINUTES",
-    "BROADCAST_SAME_MESH_AND_MODEL", "SHIFT_SIMULTANEOUS_RUNS", "FILESYSTEM_IO_BANDWIDTH",
     "POISSON_SOLVER",
     "NUMBER_OF_LAYERS_CRUST", "NUMBER_OF_LAYERS_MANTLE", "NDOUBLINGS",
     "NZ_DOUBLING_1", "NZ_DOUBLING_2", "NZ_DOUBLING_3", "NZ_DOUBLING_4", "NZ_DOUBLING_5",
@@ -328,6 +236,8 @@ const std::vector<KeyGroup>& key_groups() {
       {"Movies and mesh files", picture_keys()},
       {"Kernels", kernel_keys()},
       {"The misfit of `lehmann gradient`: Lehmann's own", misfit_keys()},
+      {"Noise", noise_keys()},
+      {"Restarts and several events", job_keys()},
       {"Device", device_keys()},
       {"Refused unless at their defaults", unsupported_keys()},
       {"Without effect: details of the refused features", dependent_keys()},

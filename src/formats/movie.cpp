@@ -68,8 +68,8 @@ void Movie::observe(const Simulation& simulation, Wavefield& field) {
 
   const int count = static_cast<int>(points_.size());
   std::rotate(recent_.begin(), recent_.begin() + 1, recent_.end());
-  device_.launch("gather_points", count, points_, field.displacement(), recent_.back());
-  if (integrates()) device_.launch("add_forces", count, 0, every_place_, recent_.back(), sum_);
+  device_.launch(kernels::halo, "gather_points", count, points_, field.displacement(), recent_.back());
+  if (integrates()) device_.launch(kernels::field, "add_forces", count, 0, every_place_, recent_.back(), sum_);
 
   while (next_frame_ < frames && frame_time(next_frame_) <= time - time_step / 2) ++next_frame_;
   if (next_frame_ == first) return;

@@ -1,4 +1,4 @@
-// Portable kernels that keep a forward field and sum its products with an adjoint one. physics/kernel_list.hpp
+// Portable kernels that keep a forward field and sum its products with an adjoint one. runtime/kernel_library.hpp
 // describes the dialect.
 
 /// Three numbers of 16 bits, and in 16 more a float that is at least as large as any of them. Each point thus has its

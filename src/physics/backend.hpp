@@ -10,6 +10,10 @@
 
 namespace lehmann {
 
+namespace kernels {
+extern const KernelLibrary field, adjoint, smoothing;
+}
+
 /// What an element kernel is compiled for. Its elements have 5 x 5 x `levels` points, xi fastest.
 struct ElementKind {
   Medium medium = ISOTROPIC;

@@ -1,5 +1,5 @@
 // The physics at one point of an element: from the field and its derivatives to what the weak form integrates.
-// physics/kernel_list.hpp describes the dialect. Units are km, s, g/cm³ and GPa.
+// runtime/kernel_library.hpp describes the dialect. Units are km, s, g/cm³ and GPa.
 //
 // The force on the point of test function w is  -integral(flux . dw/d(xi, eta, zeta) + body . w)  over the reference
 // cube. Komatitsch & Tromp (2002), Geophys. J. Int. 149, 390-412, and 150, 303-318.

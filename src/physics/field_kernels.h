@@ -1,10 +1,7 @@
-// Portable kernels on the points of a wavefield. physics/kernel_list.hpp describes the dialect.
+// Portable kernels on the points of a wavefield. runtime/kernel_library.hpp describes the dialect.
 //
 // A point's `displacement` holds 1 / mass in w. Its `momentum` is the sum of all forces so far, which the leapfrog
 // scheme needs in place of both velocity and acceleration. On the rim it is the force of this step alone.
-
-POINTWISE Vector xyz(float4 a) { return make_vector(a.x, a.y, a.z); }
-POINTWISE float4 with_w(Vector a, float w) { return FLOAT4(a.x, a.y, a.z, w); }
 
 /// The sum of forces is the canonical momentum  m (v + 2 Omega x u).  Solving that for v at the half step centres the
 /// Coriolis force in time and costs no memory traffic.

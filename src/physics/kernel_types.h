@@ -1,4 +1,4 @@
-// What the host and the kernels both have to know. physics/kernel_list.hpp describes the dialect.
+// What the host and the kernels both have to know. runtime/kernel_library.hpp describes the dialect.
 
 typedef enum { FLUID, ISOTROPIC, RADIAL, GENERAL } Medium;
 

@@ -1,5 +1,5 @@
 // How the strain energy between a forward and an adjoint field depends on the moduli at a point.
-// physics/kernel_list.hpp describes the dialect. Tromp, Tape & Liu (2005), Geophys. J. Int. 160, 195-216.
+// runtime/kernel_library.hpp describes the dialect. Tromp, Tape & Liu (2005), Geophys. J. Int. 160, 195-216.
 
 /// The derivatives of  e : C : d  by Love's five moduli.
 typedef struct {

@@ -1,4 +1,4 @@
-// The portable kernel of fields/smoothing.hpp. physics/kernel_list.hpp describes the dialect.
+// The portable kernel of fields/smoothing.hpp. runtime/kernel_library.hpp describes the dialect.
 //
 // A place is a unit vector and a height. The weight between two places that differ by d is exp(-d.A d / 2), where A
 // is diagonal: the inverse squares of the widths.

@@ -1,4 +1,4 @@
-// Vectors and tensors of the point physics. physics/kernel_list.hpp describes the dialect.
+// Vectors and tensors of the point physics. runtime/kernel_library.hpp describes the dialect.
 
 typedef struct {
   Real x, y, z;

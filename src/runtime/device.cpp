@@ -6,6 +6,15 @@
 
 namespace lehmann {
 
+void Device::check(std::string_view call) {
+  if (!is_checked_) return;
+  try {
+    synchronize();
+  } catch (const DeviceError& failure) {
+    throw DeviceError(fmt::format("{} failed on {}. {}", call, info_.name, failure.what()));
+  }
+}
+
 Device::Handle Device::acquire(std::size_t bytes, std::string_view name) {
   Handle handle = allocate(std::max(bytes, sizeof(Float4)));
   if (handle == nullptr) {

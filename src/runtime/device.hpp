@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstddef>
+#include <functional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -11,13 +12,9 @@
 #include <utility>
 
 #include "base/large_vector.hpp"
+#include "runtime/kernel_library.hpp"
 
 namespace lehmann {
-
-/// Four floats that load as one, like `float4` on a GPU.
-struct alignas(16) Float4 {
-  float x, y, z, w;
-};
 
 class DeviceError : public std::runtime_error {
  public:
@@ -32,10 +29,13 @@ struct DeviceInfo {
   bool is_gpu = false;
 };
 
-/// The bytes of one of a kernel's arguments.
-struct KernelArgument {
-  const void* value;
-  std::size_t size;
+/// How a kernel's threads are laid out on a GPU. A CPU only asks whether there are enough of them to share out.
+struct Grid {
+  std::array<int, 3> groups{1, 1, 1}, threads{1, 1, 1};
+
+  [[nodiscard]] double size() const {
+    return 1.0 * groups[0] * groups[1] * groups[2] * threads[0] * threads[1] * threads[2];
+  }
 };
 
 class Device {
@@ -56,40 +56,66 @@ class Device {
 
   /// Queues a portable kernel. It takes `count` first, then the arguments, of which a buffer becomes a pointer.
   template <class... Arguments>
-  void launch(std::string_view kernel, int count, const Arguments&... arguments) {
-    const std::array<KernelArgument, 1 + sizeof...(Arguments)> list{argument(count), argument(arguments)...};
-    if (count > 0) run(kernel, count, list);
+  void launch(const KernelLibrary& library, std::string_view kernel, int count, const Arguments&... arguments) {
+    const int threads = group_size();
+    if (count > 0)
+      launch(library, kernel, Grid{{(count - 1) / threads + 1, 1, 1}, {threads, 1, 1}}, count, arguments...);
+  }
+  /// Queues a kernel that finds its own work from its place in the grid.
+  template <class... Arguments>
+  void launch(const KernelLibrary& library, std::string_view kernel, const Grid& grid, const Arguments&... arguments) {
+    const std::array<KernelArgument, sizeof...(Arguments)> list{argument(arguments)...};
+    if (grid.size() == 0) return;
+    run(library, kernel, grid, list);
+    check(kernel);
   }
   template <class T>
   static KernelArgument argument(const T& value) {
     if constexpr (requires { value.handle(); }) {
-      return {&value.handle(), sizeof(Handle)};
+      return {&value.handle(), sizeof(Handle), true};
     } else {
-      static_assert(std::is_trivially_copyable_v<T> && !std::is_same_v<T, double>);
+      static_assert(std::is_trivially_copyable_v<T>);
       return {&value, sizeof(T)};
     }
   }
   /// Waits for everything queued.
   virtual void synchronize() = 0;
+  /// What queues `work` again, perhaps at less cost. `work` may only launch, copy and zero, and always the same.
+  virtual std::function<void()> repeatable(std::function<void()> work) { return work; }
+
+  /// From now on each call waits for the device, so that a DeviceError names the one that failed.
+  void check_every_call() { is_checked_ = true; }
+  /// Follows each call that queues something.
+  void check(std::string_view call);
 
   /// Whether work is done by the time that the call which queues it returns.
   [[nodiscard]] virtual bool is_synchronous() const = 0;
   /// Host memory that the device can copy to and from while it computes. It lives as long as the device.
   virtual std::span<std::byte> pinned_memory(std::size_t bytes) = 0;
-  /// Starts a copy to pinned memory once the work queued so far is done. Later work does not wait for it.
+  /// Starts a copy to pinned memory once the work queued so far is done. Later work does not wait for it. With
+  /// no bytes to copy, `finish_download` still waits for that work.
   virtual void start_download(Handle from, std::span<std::byte> to) = 0;
   virtual void finish_download() = 0;
   /// Starts a copy from pinned memory at once. Work queued later waits for it.
   virtual void start_upload(std::span<const std::byte> from, Handle to) = 0;
 
- protected:
-  virtual void run(std::string_view kernel, int count, std::span<const KernelArgument> arguments) = 0;
+  /// Where an MPI library that knows this kind of device finds the memory. Null if none does.
+  [[nodiscard]] virtual std::byte* address_for_mpi(Handle /*handle*/) const { return nullptr; }
+
+  // What `launch` and DeviceBuffer are made of. Offsets are in bytes.
+  [[nodiscard]] virtual int group_size() const { return 256; }
+  virtual void run(const KernelLibrary& library, std::string_view kernel, const Grid& grid,
+                   std::span<const KernelArgument> arguments) = 0;
   /// Null if there is no room.
   virtual Handle allocate(std::size_t bytes) = 0;
   virtual void release(Handle handle) noexcept = 0;
   virtual void zero(Handle handle, std::size_t bytes) = 0;
-  virtual void upload(std::span<const std::byte> from, Handle to) = 0;
+  virtual void upload(std::span<const std::byte> from, Handle to, std::size_t offset) = 0;
   virtual void download(Handle from, std::size_t offset, std::span<std::byte> to) = 0;
+  virtual void copy(Handle from, std::size_t from_offset, Handle to, std::size_t to_offset, std::size_t bytes) = 0;
+
+ protected:
+  [[nodiscard]] bool is_checked() const { return is_checked_; }
 
  private:
   template <class T>
@@ -99,6 +125,7 @@ class Device {
 
   DeviceInfo info_;
   std::size_t bytes_in_use_ = 0, peak_bytes_ = 0;
+  bool is_checked_ = false;
 };
 
 /// An array in device memory, freed with its owner. Movable, not copyable.
@@ -131,11 +158,19 @@ class DeviceBuffer {
   [[nodiscard]] const Device::Handle& handle() const noexcept { return handle_; }
 
   void zero() {
-    if (size_ > 0) device_->zero(handle_, size_ * sizeof(T));
+    if (size_ == 0) return;
+    device_->zero(handle_, size_ * sizeof(T));
+    device_->check("clearing memory");
   }
-  /// Overwrites the first values, after the work queued before it; `host` is free again on return.
-  void upload(std::span<const T> host) {
-    if (fits(host.size())) device_->upload(std::as_bytes(host), handle_);
+  /// Overwrites values from `first` on, after the work queued before it; `host` is free again on return.
+  void upload(std::span<const T> host, std::size_t first = 0) {
+    if (fits(first + host.size()) && !host.empty()) device_->upload(std::as_bytes(host), handle_, first * sizeof(T));
+  }
+  /// Queues a copy of `count` values of another buffer of the same device, from its `from` on to this one's `to`.
+  void copy(const DeviceBuffer& other, std::size_t from, std::size_t to, std::size_t count) {
+    if (!other.fits(from + count) || !fits(to + count) || count == 0) return;
+    device_->copy(other.handle_, from * sizeof(T), handle_, to * sizeof(T), count * sizeof(T));
+    device_->check("a copy on the device");
   }
   /// Waits for the work queued before it.
   void download(std::span<T> host, std::size_t first = 0) const {

@@ -32,6 +32,13 @@ struct SumPlan {
   }
 };
 
+std::vector<Messages::Partner> partners_of(std::span<const Neighbour> neighbours) {
+  std::vector<Messages::Partner> partners;
+  for (const Neighbour& neighbour : neighbours)
+    partners.push_back({neighbour.rank, neighbour.points.size() * sizeof(Float4)});
+  return partners;
+}
+
 }  // namespace
 
 void sum_shared(const Communicator& ranks, std::span<const Neighbour> neighbours, std::span<double> values, int width) {
@@ -41,7 +48,7 @@ void sum_shared(const Communicator& ranks, std::span<const Neighbour> neighbours
   for (const int point : plan.sent_points) {
     outgoing.insert(outgoing.end(), row(values, point).begin(), row(values, point).end());
   }
-  Communicator::Swaps swaps;
+  Communicator::Swaps swaps(ranks);
   std::size_t offset = 0;
   for (const Neighbour& neighbour : neighbours) {
     const std::size_t count = neighbour.points.size() * width;
@@ -63,46 +70,25 @@ void sum_shared(const Communicator& ranks, std::span<const Neighbour> neighbours
 }
 
 HaloExchange::HaloExchange(Device& device, const Communicator& ranks, std::span<const Neighbour> neighbours)
-    : device_(device) {
+    : device_(device), messages_(device, ranks, partners_of(neighbours)) {
   if (neighbours.empty()) return;
   const SumPlan plan(ranks.rank(), neighbours);
-  for (const Neighbour& neighbour : neighbours) {
-    messages_.emplace_back(neighbour.rank, neighbour.points.size() * sizeof(Float4));
-  }
   sent_points_ = {device, plan.sent_points, "halo"};
   shared_points_ = {device, plan.shared_points, "halo"};
   term_starts_ = {device, plan.term_starts, "halo"};
   terms_ = {device, plan.terms, "halo"};
-  outgoing_ = {device, plan.sent_points.size(), "halo"};
-  incoming_ = {device, plan.sent_points.size(), "halo"};
-  outgoing_host_ = device.pinned_memory(plan.sent_points.size() * sizeof(Float4));
-  incoming_host_ = device.pinned_memory(plan.sent_points.size() * sizeof(Float4));
 }
 
 void HaloExchange::start(const DeviceBuffer<Float4>& values) {
-  if (messages_.empty()) return;
-  device_.launch("gather_points", static_cast<int>(sent_points_.size()), sent_points_, values, outgoing_);
-  device_.start_download(outgoing_.handle(), outgoing_host_);
-  // A GPU first needs its other work queued, or it would idle while the host waits for this copy.
-  if (device_.is_synchronous()) post_messages();
+  device_.launch(kernels::halo, "gather_points", static_cast<int>(sent_points_.size()), sent_points_, values,
+                 messages_.outgoing());
+  messages_.start();
 }
 
 void HaloExchange::finish(DeviceBuffer<Float4>& values) {
-  if (messages_.empty()) return;
-  if (!device_.is_synchronous()) post_messages();
-  swaps_.wait();
-  device_.start_upload(incoming_host_, incoming_.handle());
-  device_.launch("sum_halo", static_cast<int>(shared_points_.size()), shared_points_, term_starts_, terms_, incoming_,
-                 values);
-}
-
-void HaloExchange::post_messages() {
-  device_.finish_download();
-  std::size_t offset = 0;
-  for (const auto& [rank, bytes] : messages_) {
-    swaps_.start(rank, outgoing_host_.subspan(offset, bytes), incoming_host_.subspan(offset, bytes));
-    offset += bytes;
-  }
+  messages_.finish();
+  device_.launch(kernels::halo, "sum_halo", static_cast<int>(shared_points_.size()), shared_points_, term_starts_,
+                 terms_, messages_.incoming(), values);
 }
 
 }  // namespace lehmann

@@ -5,10 +5,13 @@
 #include <span>
 #include <vector>
 
-#include "base/communicator.hpp"
-#include "runtime/device.hpp"
+#include "runtime/messages.hpp"
 
 namespace lehmann {
+
+namespace kernels {
+extern const KernelLibrary halo;
+}
 
 /// Another rank and the points that it shares with this one, in an order on which the two agree.
 struct Neighbour {
@@ -29,14 +32,9 @@ class HaloExchange {
   void finish(DeviceBuffer<Float4>& values);
 
  private:
-  void post_messages();
-
   Device& device_;
-  std::vector<std::pair<int, std::size_t>> messages_;  ///< Rank and bytes.
+  Messages messages_;
   DeviceBuffer<int> sent_points_, shared_points_, term_starts_, terms_;
-  DeviceBuffer<Float4> outgoing_, incoming_;
-  std::span<std::byte> outgoing_host_, incoming_host_;
-  Communicator::Swaps swaps_;
 };
 
 }  // namespace lehmann

@@ -1,4 +1,4 @@
-// Portable kernels of the halo exchange; physics/kernel_list.hpp describes their dialect.
+// Portable kernels of the halo exchange; runtime/kernel_library.hpp describes their dialect.
 
 KERNEL void gather_points(int count, GLOBAL const int* points, GLOBAL const float4* values, GLOBAL float4* gathered) {
   FOR_EACH (i, count) gathered[i] = values[points[i]];

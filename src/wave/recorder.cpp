@@ -56,7 +56,8 @@ Recorder::Recorder(Device& device, const Discretization& problem, std::span<cons
 void Recorder::sample(const DeviceBuffer<Float4>& displacement) {
   const std::size_t probes = axes_.size() * probes_each_;
   const int row = taken_++ % rows_;
-  device_.launch("sample_field", static_cast<int>(probes), row, starts_, points_, weights_, displacement, block_);
+  device_.launch(kernels::field, "sample_field", static_cast<int>(probes), row, starts_, points_, weights_,
+                 displacement, block_);
   if (probes == 0 || (row + 1 < rows_ && taken_ < samples_)) return;
 
   LargeVector<Float4> block((row + 1) * probes);

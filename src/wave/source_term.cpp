@@ -108,7 +108,8 @@ void SourceTerm::add(int step, DeviceBuffer<Float4>& momentum) {
   if (clusters_.empty() || step < first_step_) return;
   step = std::min(step, settled_step_);
   if (!has_table_ || step < table_step_ || step >= table_step_ + rows_) tabulate(step);
-  device_.launch("add_forces", static_cast<int>(points_.size()), step - table_step_, points_, table_, momentum);
+  device_.launch(kernels::field, "add_forces", static_cast<int>(points_.size()), step - table_step_, points_, table_,
+                 momentum);
 }
 
 }  // namespace lehmann

@@ -33,7 +33,7 @@ void Wavefield::restart(double time_step, double factor, double solid_noise, dou
   constants_ = band_.step_constants(time_step);
   for (const bool fluid : {false, true}) {
     for (const auto [first, count] : runs_.of_medium(fluid)) {
-      backend_.launch("scale_and_seed", count, first, fluid ? 0 : 1, static_cast<float>(factor),
+      backend_.launch(kernels::field, "scale_and_seed", count, first, fluid ? 0 : 1, static_cast<float>(factor),
                       static_cast<float>(fluid ? fluid_noise : solid_noise), displacement_);
     }
   }
@@ -73,20 +73,20 @@ void Wavefield::advance(const std::function<void(DeviceBuffer<Float4>&)>& add_so
   boundary_->add(constants_, displacement_, momentum_);
   halo_.start(momentum_);
   interior_->add(constants_, displacement_, momentum_);
-  backend_.launch("advance_points", runs_.end - runs_.rim_end, runs_.rim_end, runs_.solid_end, step, constants_.turn,
-                  momentum_, displacement_);
+  backend_.launch(kernels::field, "advance_points", runs_.end - runs_.rim_end, runs_.rim_end, runs_.solid_end, step,
+                  constants_.turn, momentum_, displacement_);
   halo_.finish(momentum_);
   // Fluid first: it needs the solid's old displacement, but the solid needs its pressure.
-  backend_.launch("advance_fluid_rim", runs_.rim_end - runs_.solid_rim_end, runs_.solid_rim_end, step, absorption_,
-                  rim_, momentum_, increment_, displacement_);
-  backend_.launch("advance_solid_rim", runs_.solid_rim_end, step, constants_.turn, absorption_, rim_, momentum_,
-                  increment_, displacement_);
+  backend_.launch(kernels::field, "advance_fluid_rim", runs_.rim_end - runs_.solid_rim_end, runs_.solid_rim_end, step,
+                  absorption_, rim_, momentum_, increment_, displacement_);
+  backend_.launch(kernels::field, "advance_solid_rim", runs_.solid_rim_end, step, constants_.turn, absorption_, rim_,
+                  momentum_, increment_, displacement_);
 }
 
 FieldSize Wavefield::size() {
   std::vector<Float4> parts(largest_.size());
-  backend_.launch("largest_values", static_cast<int>(parts.size()), runs_.solid_rim_end, runs_.rim_end, runs_.solid_end,
-                  runs_.end, displacement_, largest_);
+  backend_.launch(kernels::field, "largest_values", static_cast<int>(parts.size()), runs_.solid_rim_end, runs_.rim_end,
+                  runs_.solid_end, runs_.end, displacement_, largest_);
   largest_.download(parts);
   std::array<double, 2> negated{};
   for (const Float4& part : parts) {

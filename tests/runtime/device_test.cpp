@@ -25,7 +25,8 @@ class TinyDevice final : public Device {
   void start_upload(std::span<const std::byte> /*from*/, Handle /*to*/) override {}
 
  private:
-  void run(std::string_view /*kernel*/, int /*count*/, std::span<const KernelArgument> arguments) override {
+  void run(const KernelLibrary& /*library*/, std::string_view /*kernel*/, const Grid& /*grid*/,
+           std::span<const KernelArgument> arguments) override {
     for (const KernelArgument& argument : arguments) argument_sizes.push_back(argument.size);
   }
   Handle allocate(std::size_t bytes) override {
@@ -37,8 +38,11 @@ class TinyDevice final : public Device {
   void zero(Handle handle, std::size_t bytes) override {
     std::fill_n(static_cast<std::byte*>(handle), bytes, std::byte{});
   }
-  void upload(std::span<const std::byte> from, Handle to) override {
-    std::copy(from.begin(), from.end(), static_cast<std::byte*>(to));
+  void upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
+    std::copy(from.begin(), from.end(), static_cast<std::byte*>(to) + offset);
+  }
+  void copy(Handle from, std::size_t from_offset, Handle to, std::size_t to_offset, std::size_t bytes) override {
+    upload({static_cast<std::byte*>(from) + from_offset, bytes}, to, to_offset);
   }
   void download(Handle from, std::size_t offset, std::span<std::byte> to) override {
     std::copy_n(static_cast<std::byte*>(from) + offset, to.size(), to.begin());
@@ -82,8 +86,8 @@ TEST(DeviceBuffer, NamesWhatDoesNotFit) {
 TEST(Device, PassesTheCountFirstAndSkipsAnEmptyLaunch) {
   TinyDevice device;
   const DeviceBuffer<int> buffer(device, 4, "numbers");
-  device.launch("kernel", 0, buffer);
-  device.launch("kernel", 4, Float4{}, buffer);
+  device.launch(KernelLibrary{}, "kernel", 0, buffer);
+  device.launch(KernelLibrary{}, "kernel", 4, Float4{}, buffer);
   EXPECT_THAT(device.argument_sizes, ElementsAre(sizeof(int), sizeof(Float4), sizeof(Device::Handle)));
 }
 
