@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "gpu/cuda_kernels.hpp"
 #include "gpu/devices.hpp"
@@ -12,6 +13,12 @@ namespace {
 
 void check_cuda(cudaError_t status, std::string_view what) {
   if (status != cudaSuccess) throw DeviceError(fmt::format("CUDA failed to {}: {}", what, cudaGetErrorString(status)));
+}
+
+/// For a call that is allowed to fail. The runtime would otherwise report that failure again later.
+bool is_refused(cudaError_t status) {
+  if (status != cudaSuccess) cudaGetLastError();
+  return status != cudaSuccess;
 }
 
 class CudaBackend final : public GpuBackend {
@@ -28,6 +35,7 @@ class CudaBackend final : public GpuBackend {
   }
   ~CudaBackend() override {
     for (void* memory : pinned_) cudaFreeHost(memory);
+    for (cudaEvent_t event : stamps_) cudaEventDestroy(event);
     cudaEventDestroy(event_);
     cudaStreamDestroy(work_);
     cudaStreamDestroy(copies_);
@@ -60,14 +68,45 @@ class CudaBackend final : public GpuBackend {
     check_cuda(cudaMallocHost(&pinned_.emplace_back(), bytes), "pin host memory");
     return {static_cast<std::byte*>(pinned_.back()), bytes};
   }
-  void start_download(Handle from, std::span<std::byte> to) override {
-    order(work_, copies_);
-    check_cuda(cudaMemcpyAsync(to.data(), from, to.size(), cudaMemcpyDeviceToHost, copies_), "download a halo");
+  void mark() override { check_cuda(cudaEventRecord(event_, work_), "record an event"); }
+  void wait_for_mark() override { check_cuda(cudaEventSynchronize(event_), "finish its work"); }
+  void start_download(Handle from, std::size_t offset, std::span<std::byte> to) override {
+    check_cuda(cudaMemcpyAsync(to.data(), address_for_mpi(from) + offset, to.size(), cudaMemcpyDeviceToHost, copies_),
+               "download a halo");
   }
-  void finish_download() override { check_cuda(cudaStreamSynchronize(copies_), "download a halo"); }
-  void start_upload(std::span<const std::byte> from, Handle to) override {
-    check_cuda(cudaMemcpyAsync(to, from.data(), from.size(), cudaMemcpyHostToDevice, copies_), "upload a halo");
-    order(copies_, work_);
+  void start_upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
+    check_cuda(cudaMemcpyAsync(address_for_mpi(to) + offset, from.data(), from.size(), cudaMemcpyDefault, copies_),
+               "upload a halo");
+  }
+  void finish_transfers() override { check_cuda(cudaStreamSynchronize(copies_), "transfer a halo"); }
+
+  std::optional<Loan> lend(Handle handle) override {
+    cudaIpcMemHandle_t loan{};
+    if (is_refused(cudaIpcGetMemHandle(&loan, handle))) return {};
+    return std::bit_cast<Loan>(loan);
+  }
+  std::shared_ptr<const std::byte> borrow(const Loan& loan) override {
+    void* memory = nullptr;
+    if (is_refused(
+            cudaIpcOpenMemHandle(&memory, std::bit_cast<cudaIpcMemHandle_t>(loan), cudaIpcMemLazyEnablePeerAccess)))
+      return nullptr;
+    return {static_cast<std::byte*>(memory), cudaIpcCloseMemHandle};
+  }
+
+  void stamp() override {
+    check_cuda(cudaEventCreate(&stamps_.emplace_back()), "create an event");
+    check_cuda(cudaEventRecord(stamps_.back(), work_), "record an event");
+  }
+  std::vector<double> take_stamps() override {
+    synchronize();
+    std::vector<double> times;
+    for (cudaEvent_t event : stamps_) {
+      float milliseconds = 0;
+      check_cuda(cudaEventElapsedTime(&milliseconds, stamps_.front(), event), "read its clock");
+      times.push_back(1e-3 * milliseconds);
+    }
+    for (cudaEvent_t event : std::exchange(stamps_, {})) cudaEventDestroy(event);
+    return times;
   }
 
   void run_elements(ElementKind kind, int count, std::span<const KernelArgument> arguments,
@@ -96,11 +135,6 @@ class CudaBackend final : public GpuBackend {
     const cudaLaunchConfig_t launch{dimensions(grid.groups), dimensions(grid.threads), 0, work_, &attribute,
                                     overlap ? 1U : 0U};
     check_cuda(cudaLaunchKernelExC(&launch, entry, values.data()), what);
-  }
-
-  void order(cudaStream_t first, cudaStream_t second) {
-    check_cuda(cudaEventRecord(event_, first), "record an event");
-    check_cuda(cudaStreamWaitEvent(second, event_), "wait for an event");
   }
 
   Handle allocate(std::size_t bytes) override {
@@ -136,6 +170,7 @@ class CudaBackend final : public GpuBackend {
   cudaEvent_t event_ = nullptr;
   bool overlaps_kernels_ = false;
   std::vector<void*> pinned_;
+  std::vector<cudaEvent_t> stamps_;
 };
 
 }  // namespace

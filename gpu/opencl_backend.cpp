@@ -51,7 +51,7 @@ class OpenClBackend final : public GpuBackend {
       : GpuBackend(info),
         device_(all_opencl_devices().at(info.index)),
         context_(device_),
-        work_(context_, device_),
+        work_(context_, device_, CL_QUEUE_PROFILING_ENABLE),
         copies_(context_, device_) {
     if (device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos) {
       const cl_uint generation = device_.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>();
@@ -77,27 +77,43 @@ class OpenClBackend final : public GpuBackend {
       return std::span(static_cast<std::byte*>(address), bytes);
     });
   }
-  // The host does the waiting between the two queues: some drivers take milliseconds to pass an event from one to the
-  // other.
-  void start_download(Handle from, std::span<std::byte> to) override {
-    pending_from_ = from;
-    pending_to_ = to;
+  void mark() override {
     checked([&] {
-      work_.enqueueMarkerWithWaitList(nullptr, &packed_);
+      work_.enqueueMarkerWithWaitList(nullptr, &mark_);
       work_.flush();
     });
   }
-  void finish_download() override {
+  void wait_for_mark() override {
     checked([&] {
       work_.flush();
-      packed_.wait();
-      copies_.enqueueReadBuffer(buffer_of(pending_from_), CL_TRUE, 0, pending_to_.size(), pending_to_.data());
+      mark_.wait();
     });
   }
-  void start_upload(std::span<const std::byte> from, Handle to) override {
-    checked([&] {
-      copies_.enqueueWriteBuffer(buffer_of(to), CL_FALSE, 0, from.size(), from.data());
-      copies_.finish();
+  void start_download(Handle from, std::size_t offset, std::span<std::byte> to) override {
+    checked([&] { copies_.enqueueReadBuffer(buffer_of(from), CL_FALSE, offset, to.size(), to.data()); });
+  }
+  void start_upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
+    checked([&] { copies_.enqueueWriteBuffer(buffer_of(to), CL_FALSE, offset, from.size(), from.data()); });
+  }
+  void finish_transfers() override {
+    checked([&] { copies_.finish(); });
+  }
+
+  void stamp() override {
+    checked([&] { work_.enqueueMarkerWithWaitList(nullptr, &stamps_.emplace_back()); });
+  }
+  std::vector<double> take_stamps() override {
+    synchronize();
+    return checked([&] {
+      const auto nanoseconds = [](const cl::Event& event) {
+        return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+      };
+      std::vector<double> times;
+      for (const cl::Event& event : stamps_) {
+        times.push_back(1e-9 * static_cast<double>(nanoseconds(event) - nanoseconds(stamps_.front())));
+      }
+      stamps_.clear();
+      return times;
     });
   }
 
@@ -178,9 +194,8 @@ class OpenClBackend final : public GpuBackend {
   cl::Context context_;
   cl::CommandQueue work_, copies_;
   std::string options_ = "-cl-std=CL1.2 -cl-mad-enable -cl-denorms-are-zero -cl-no-signed-zeros -w";
-  cl::Event packed_;
-  Handle pending_from_ = nullptr;
-  std::span<std::byte> pending_to_;
+  cl::Event mark_;
+  std::vector<cl::Event> stamps_;
   bool has_warps_ = false;
   std::map<std::string, cl::Kernel> element_kernels_;
   std::map<const KernelLibrary*, std::map<std::string, cl::Kernel>> libraries_;

@@ -52,6 +52,7 @@ Communicator Communicator::world() {
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_rank(node, &all.rank_on_node_);
   MPI_Comm_size(node, &all.ranks_on_node_);
+  MPI_Allreduce(&all.rank_, &all.node_, 1, MPI_INT, MPI_MIN, node);
   MPI_Comm_free(&node);
   if (std::getenv("OMP_NUM_THREADS") == nullptr) {
     const int share = static_cast<int>(std::thread::hardware_concurrency()) / all.ranks_on_node_;

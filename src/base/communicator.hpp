@@ -30,6 +30,8 @@ class Communicator {
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] bool is_root() const { return rank_ == 0; }
+  /// The same for all ranks of one machine, and for no others.
+  [[nodiscard]] int node() const { return node_; }
   [[nodiscard]] int rank_on_node() const { return rank_on_node_; }
   [[nodiscard]] int ranks_on_node() const { return ranks_on_node_; }
 
@@ -64,7 +66,7 @@ class Communicator {
 
  private:
   int handle_ = 0;  ///< As Fortran names an MPI_Comm, which keeps mpi.h out of this file.
-  int rank_ = 0, size_ = 1, rank_on_node_ = 0, ranks_on_node_ = 1;
+  int rank_ = 0, size_ = 1, node_ = 0, rank_on_node_ = 0, ranks_on_node_ = 1;
 };
 
 }  // namespace lehmann

@@ -37,12 +37,23 @@ class CpuBackend final : public Backend {
   }
 
   void synchronize() override {}
+  void stamp() override { stamps_.push_back(omp_get_wtime()); }
+  std::vector<double> take_stamps() override {
+    std::vector<double> times = std::exchange(stamps_, {});
+    for (auto time = times.rbegin(); time != times.rend(); ++time) *time -= times.front();
+    return times;
+  }
+
   [[nodiscard]] bool is_synchronous() const override { return true; }
+  void mark() override {}
+  void wait_for_mark() override {}
   std::span<std::byte> pinned_memory(std::size_t bytes) override { return staging_.emplace_back(bytes); }
-  void start_download(Handle from, std::span<std::byte> to) override { download(from, 0, to); }
+  void start_download(Handle from, std::size_t offset, std::span<std::byte> to) override { download(from, offset, to); }
+  void start_upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
+    upload(from, to, offset);
+  }
+  void finish_transfers() override {}
   [[nodiscard]] std::byte* address_for_mpi(Handle handle) const override { return bytes_at(handle); }
-  void finish_download() override {}
-  void start_upload(std::span<const std::byte> from, Handle to) override { upload(from, to, 0); }
 
  private:
   void run(const KernelLibrary& library, std::string_view name, const Grid& grid,
@@ -92,6 +103,7 @@ class CpuBackend final : public Backend {
   }
 
   ElementLoop loop_;
+  std::vector<double> stamps_;
   std::list<std::vector<std::byte>> staging_;
 };
 

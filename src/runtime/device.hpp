@@ -4,12 +4,15 @@
 #include <array>
 #include <cstddef>
 #include <functional>
+#include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "base/large_vector.hpp"
 #include "runtime/kernel_library.hpp"
@@ -88,21 +91,33 @@ class Device {
   /// Follows each call that queues something.
   void check(std::string_view call);
 
+  /// Queues a reading of the device's clock.
+  virtual void stamp() = 0;
+  /// Waits for the readings queued since the last call, and gives them in seconds from the first.
+  virtual std::vector<double> take_stamps() = 0;
+
+  // Transfers run beside the queue, and in no order with it: see messages.hpp. Offsets are in bytes.
+
   /// Whether work is done by the time that the call which queues it returns.
   [[nodiscard]] virtual bool is_synchronous() const = 0;
+  /// Marks the end of the queue, and waits for the work before the last mark.
+  virtual void mark() = 0;
+  virtual void wait_for_mark() = 0;
   /// Host memory that the device can copy to and from while it computes. It lives as long as the device.
   virtual std::span<std::byte> pinned_memory(std::size_t bytes) = 0;
-  /// Starts a copy to pinned memory once the work queued so far is done. Later work does not wait for it. With
-  /// no bytes to copy, `finish_download` still waits for that work.
-  virtual void start_download(Handle from, std::span<std::byte> to) = 0;
-  virtual void finish_download() = 0;
-  /// Starts a copy from pinned memory at once. Work queued later waits for it.
-  virtual void start_upload(std::span<const std::byte> from, Handle to) = 0;
-
+  virtual void start_download(Handle from, std::size_t offset, std::span<std::byte> to) = 0;
+  /// `from` is pinned memory, or was borrowed.
+  virtual void start_upload(std::span<const std::byte> from, Handle to, std::size_t offset) = 0;
+  virtual void finish_transfers() = 0;
   /// Where an MPI library that knows this kind of device finds the memory. Null if none does.
   [[nodiscard]] virtual std::byte* address_for_mpi(Handle /*handle*/) const { return nullptr; }
+  /// What another process of this machine needs to read a buffer of this one's, if the device allows that.
+  using Loan = std::array<std::byte, 64>;
+  virtual std::optional<Loan> lend(Handle /*handle*/) { return {}; }
+  /// The buffer, for `start_upload`. Null if this device cannot reach it.
+  virtual std::shared_ptr<const std::byte> borrow(const Loan& /*loan*/) { return nullptr; }
 
-  // What `launch` and DeviceBuffer are made of. Offsets are in bytes.
+  // What `launch` and DeviceBuffer are made of.
   [[nodiscard]] virtual int group_size() const { return 256; }
   virtual void run(const KernelLibrary& library, std::string_view kernel, const Grid& grid,
                    std::span<const KernelArgument> arguments) = 0;

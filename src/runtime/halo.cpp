@@ -79,14 +79,35 @@ HaloExchange::HaloExchange(Device& device, const Communicator& ranks, std::span<
   terms_ = {device, plan.terms, "halo"};
 }
 
+bool HaloExchange::is_timed() const {
+  constexpr long stride = 32, samples = 256;
+  return messages_.has_partners() && exchanges_ % stride == 0 && exchanges_ <= stride * samples;
+}
+
+HaloTiming HaloExchange::timing() {
+  const std::vector<double> times = device_.take_stamps();
+  HaloTiming mean;
+  const double share = 3.0 / static_cast<double>(std::max<std::size_t>(times.size(), 1));
+  for (std::size_t i = 0; i + 2 < times.size(); i += 3) {
+    mean.hiding += share * (times[i + 1] - times[i]);
+    mean.exposed += share * (times[i + 2] - times[i + 1]);
+  }
+  exchanges_ = 0;
+  return mean;
+}
+
 void HaloExchange::start(const DeviceBuffer<Float4>& values) {
   device_.launch(kernels::halo, "gather_points", static_cast<int>(sent_points_.size()), sent_points_, values,
                  messages_.outgoing());
   messages_.start();
+  ++exchanges_;
+  if (is_timed()) device_.stamp();
 }
 
 void HaloExchange::finish(DeviceBuffer<Float4>& values) {
+  if (is_timed()) device_.stamp();
   messages_.finish();
+  if (is_timed()) device_.stamp();
   device_.launch(kernels::halo, "sum_halo", static_cast<int>(shared_points_.size()), shared_points_, term_starts_,
                  terms_, messages_.incoming(), values);
 }

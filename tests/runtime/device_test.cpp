@@ -20,9 +20,13 @@ class TinyDevice final : public Device {
   void synchronize() override {}
   [[nodiscard]] bool is_synchronous() const override { return true; }
   std::span<std::byte> pinned_memory(std::size_t /*bytes*/) override { return {}; }
-  void start_download(Handle /*from*/, std::span<std::byte> /*to*/) override {}
-  void finish_download() override {}
-  void start_upload(std::span<const std::byte> /*from*/, Handle /*to*/) override {}
+  void stamp() override {}
+  std::vector<double> take_stamps() override { return {}; }
+  void mark() override {}
+  void wait_for_mark() override {}
+  void start_download(Handle /*from*/, std::size_t /*offset*/, std::span<std::byte> /*to*/) override {}
+  void start_upload(std::span<const std::byte> /*from*/, Handle /*to*/, std::size_t /*offset*/) override {}
+  void finish_transfers() override {}
 
  private:
   void run(const KernelLibrary& /*library*/, std::string_view /*kernel*/, const Grid& /*grid*/,
