@@ -2,10 +2,12 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 lehmann_library(app SOURCES ${sources} USES lehmann_formats PRIVATE nlohmann_json::nlohmann_json)
 
-add_executable(lehmann main.cpp)
+# Commands register themselves, so they are part of the program: a linker would leave them in a library.
+file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
+add_executable(lehmann main.cpp ${commands})
 target_link_libraries(lehmann PRIVATE lehmann_app CLI11::CLI11)
 # Parsing a command line takes no time, but optimising its parser takes a minute.
-target_compile_options(lehmann PRIVATE -O0)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The program knows SPECFEM3D_GLOBE's names. The links are relative, so the folder can be copied elsewhere.
 foreach(name xmeshfem3D xspecfem3D xcombine_sem xsum_kernels xclip_sem xsmooth_sem xsmooth_laplacian_sem

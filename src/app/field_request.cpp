@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "app/failures.hpp"
 #include "formats/run_directory.hpp"
 #include "io/text.hpp"
 
@@ -20,26 +19,6 @@ bool is_part_of_file_name(const std::string& text) {
 }
 
 }  // namespace
-
-std::string FieldRequest::text_or(const std::string& name, const std::string& otherwise) const {
-  return words.contains(name) && !text(name).empty() ? text(name) : otherwise;
-}
-
-InputError FieldRequest::refusal(const std::string& name, const std::string& allowed) const {
-  return {{program}, fmt::format("{} = {} is not allowed", name, in_quotes(text(name))), allowed};
-}
-
-double FieldRequest::number(const std::string& name, double lowest, double highest) const {
-  const std::optional<double> value = parse_number(text(name));
-  if (value && *value >= lowest && *value <= highest) return *value;
-  throw refusal(name, fmt::format("a number from {:g} to {:g}", lowest, highest));
-}
-
-std::size_t FieldRequest::choice(const std::string& name, const std::vector<std::string>& allowed) const {
-  const auto found = std::find(allowed.begin(), allowed.end(), text(name));
-  if (found == allowed.end()) throw refusal(name, fmt::format("one of {}", fmt::join(allowed, ", ")));
-  return found - allowed.begin();
-}
 
 std::vector<std::string> FieldRequest::names(const std::string& name) const {
   std::vector<std::string> list;
@@ -77,8 +56,6 @@ std::filesystem::path FieldRequest::mesh_folder(const std::filesystem::path& bes
   const bool is_run_directory = std::filesystem::exists("DATA/Par_file");
   return (is_run_directory ? read_parameters(".", {}, of_no_concern) : Parameters()).text("LOCAL_PATH");
 }
-
-void FieldRequest::in_step(const std::function<void()>& stage) const { together(ranks, stage); }
 
 void check_output_folder(const std::filesystem::path& folder) {
   std::error_code ignored;

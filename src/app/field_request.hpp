@@ -2,43 +2,24 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
-#include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "base/communicator.hpp"
-#include "base/errors.hpp"
+#include "app/command.hpp"
 #include "formats/slice_share.hpp"
 
 namespace lehmann {
 
-/// A word of a command line. A name that starts with -- is an option.
-struct FieldParameter {
-  std::string name, help;
-  std::optional<std::string> fallback;  ///< Without one it is required.
-  bool repeats = false;
-};
-
 /// A value that is not allowed throws InputError.
-class FieldRequest {
+class FieldRequest : public Arguments {
  public:
-  std::string program;  ///< For messages.
-  Communicator ranks;
-  std::map<std::string, std::vector<std::string>> words;  ///< Each parameter's, by its name.
+  /// Implicit, so that a function of a FieldRequest can be what a Command runs.
+  FieldRequest(const Arguments& arguments) : Arguments(arguments) {}  // NOLINT(google-explicit-constructor)
 
-  [[nodiscard]] const std::string& text(const std::string& name) const { return words.at(name).front(); }
-  /// Of a parameter that only some commands have, or that is empty by default.
-  [[nodiscard]] std::string text_or(const std::string& name, const std::string& otherwise) const;
-  [[nodiscard]] double number(const std::string& name, double lowest, double highest) const;
-  /// Its place among those allowed.
-  [[nodiscard]] std::size_t choice(const std::string& name, const std::vector<std::string>& allowed) const;
   /// A list of the names of fields, separated by commas.
   [[nodiscard]] std::vector<std::string> names(const std::string& name = "NAMES") const;
   /// A list of as many names as NAMES has.
   [[nodiscard]] std::vector<std::string> partners(const std::string& name) const;
-  [[nodiscard]] InputError refusal(const std::string& name, const std::string& allowed) const;
 
   [[nodiscard]] SliceRegion region() const;
   /// The planet's [km].
@@ -49,14 +30,6 @@ class FieldRequest {
   [[nodiscard]] SliceShare share(const std::filesystem::path& folder, const std::string& name) const {
     return {folder, name, region(), ranks};
   }
-  /// Runs a stage that reads input and sends no messages. Bad input on any rank stops them all.
-  template <class Stage>
-  auto checked(Stage stage) const {
-    std::optional<decltype(stage())> result;
-    in_step([&] { result.emplace(stage()); });
-    return std::move(*result);
-  }
-  void in_step(const std::function<void()>& stage) const;
 };
 
 /// New fields. None is written until all are known to be good, so a command may replace its own input.

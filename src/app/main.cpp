@@ -1,132 +1,140 @@
-/// The command line. Nothing else knows its parser.
+/// The command line. Nothing else knows its parser, and it knows no command: the files of commands/ register those.
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <deque>
+#include <filesystem>
 
+#include "app/command.hpp"
 #include "app/failures.hpp"
-#include "app/field_commands.hpp"
-#include "app/forward_run.hpp"
-#include "app/reports.hpp"
-#include "formats/example.hpp"
+#include "io/spelling.hpp"
+#include "io/text.hpp"
 
 namespace lehmann {
 namespace {
 
-constexpr const char* field_help = "Sum, smooth, update, interpolate and export models and kernels";
+using Words = std::deque<std::string>;
 
-CLI::App* add_run_command(CLI::App& app, const std::string& name, const std::string& help, Request& request) {
-  CLI::App* command = app.add_subcommand(name, help);
-  command->add_option("DIR", request.directory, "The run directory, which holds DATA/Par_file (default: this one)");
-  command->add_option("--backend", request.backend, "Where to compute, whatever the Par_file's GPU_MODE says")
-      ->check(CLI::IsMember({"auto", "cpu", "cuda", "opencl"}));
-  command->add_option("--set", request.overrides, "Override a key of the Par_file; may be repeated")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
-  return command;
-}
+const Command whole_program{.help = "Seismic waves in the whole Earth, from SPECFEM3D_GLOBE's run directories."};
 
-/// Parsing it fills `request`, and sets `chosen`.
-void add_field_command(CLI::App& app, const FieldCommand& command, FieldRequest& request, const FieldCommand*& chosen) {
-  for (const FieldParameter& parameter : command.parameters) {
-    const auto keep = [&](const std::vector<std::string>& words) { request.words[parameter.name] = words; };
-    CLI::Option* option = app.add_option_function<std::vector<std::string>>(parameter.name, keep, parameter.help);
-    option->required(!parameter.fallback)->default_str(parameter.fallback.value_or(""));
-    if (!parameter.repeats) option->expected(1)->allow_extra_args(false);
+/// Of a group, by the last word of their names.
+std::vector<std::pair<std::string, const Command*>> members_of(const Command& group) {
+  const std::string prefix = group.name.empty() ? "" : group.name + ' ';
+  std::vector<std::pair<std::string, const Command*>> members;
+  for (const Command& command : commands()) {
+    if (!command.name.starts_with(prefix) || command.name.find(' ', prefix.size()) != std::string::npos) continue;
+    members.emplace_back(command.name.substr(prefix.size()), &command);
   }
-  app.callback([&] { chosen = &command; });
+  return members;
 }
 
-/// As the parser takes them. One of SPECFEM3D_GLOBE's names for the program stands for a command.
-std::vector<std::string> arguments_backwards(int argc, char** argv) {
-  std::vector<std::string> arguments(std::make_reverse_iterator(argv + argc), std::make_reverse_iterator(argv + 1));
-  const std::filesystem::path program = std::filesystem::path(argv[0]).filename();
-  if (program == "xmeshfem3D") arguments.emplace_back("mesh");
-  if (program == "xspecfem3D") arguments.emplace_back("solve");
-  return arguments;
+/// As the user types it.
+std::string full_name(const Command& command) {
+  if (command.section == Section::peer_programs) return command.name;
+  return command.name.empty() ? "lehmann" : "lehmann " + command.name;
 }
 
-void parse_or_leave(CLI::App& app, int argc, char** argv, const Communicator& ranks) {
-  try {
-    app.parse(arguments_backwards(argc, argv));
-  } catch (const CLI::ParseError& error) {
-    if (ranks.is_root()) app.exit(error);
-    leave(error.get_exit_code() == 0 ? EXIT_SUCCESS : exit_bad_input);
-  }
-}
-
-/// Returns only if the command line is neither `lehmann field` nor one of SPECFEM3D_GLOBE's programs for its jobs.
-void run_any_field_command(int argc, char** argv, const Communicator& ranks) {
-  FieldRequest request{std::filesystem::path(argv[0]).filename(), ranks};
-  const FieldCommand* chosen = nullptr;
-  CLI::App app("", request.program);
-  if (const FieldCommand* program = find_command(peer_field_programs(), request.program)) {
-    add_field_command(*app.description(program->help), *program, request, chosen);
-  } else if (argc > 1 && std::string_view(argv[1]) == "field") {
-    CLI::App* field = app.add_subcommand("field", field_help)->require_subcommand(1);
-    for (const FieldCommand& command : field_commands()) {
-      add_field_command(*field->add_subcommand(command.name, command.help), command, request, chosen);
-    }
-  } else {
-    return;
-  }
-  parse_or_leave(app, argc, argv, ranks);
-  run_to_exit(ranks, std::nullopt, [&] { chosen->run_with_defaults(request); });
-}
-
-/// The command's name.
-std::string parse_command_line(int argc, char** argv, const Communicator& ranks, Request& request) {
-  CLI::App app("Seismic waves in the whole Earth, from SPECFEM3D_GLOBE's run directories.", "lehmann");
-  app.set_version_flag("--version", "lehmann " LEHMANN_VERSION);
-  app.require_subcommand(0, 1);
-  app.footer("Exit status: 0 done, 2 bad input, 1 any other failure.");
-  app.add_subcommand("init", "Write a short, commented run directory that works")
-      ->add_option("DIR", request.directory, "Where to write it")
-      ->required();
-  add_run_command(app, "check", "List every input error; print the valid periods, memory and expected time", request);
-  add_run_command(app, "run", "Build the mesh and simulate", request);
-  add_run_command(app, "mesh", "Build the mesh and write it to LOCAL_PATH, as xmeshfem3D does", request);
-  add_run_command(app, "solve", "Simulate on that mesh, as xspecfem3D does", request);
-  add_run_command(app, "gradient", "Simulate, measure the misfit against observed seismograms, and write its kernels",
-                  request)
-      ->add_flag_callback(
-          "--misfit-only", [&] { request.overrides.emplace_back("MISFIT_ONLY=.true."); }, "Stop at the misfit");
-  app.add_subcommand("field", field_help);
-  app.add_subcommand("devices", "List the devices that can compute");
-  parse_or_leave(app, argc, argv, ranks);
-  if (!app.get_subcommands().empty()) return app.get_subcommands().front()->get_name();
-  if (ranks.is_root()) fmt::print(stderr, "{}", app.help());
+[[noreturn]] void refuse(const Command& command, const Communicator& ranks, const std::string& message,
+                         const std::vector<std::string>& allowed) {
+  const InputError error({full_name(command)}, message, fmt::format("{}", fmt::join(allowed, ", ")));
+  if (ranks.is_root()) fmt::print(stderr, "{}\n", error.what());
   leave(exit_bad_input);
 }
 
-/// The commands that need only one rank.
-void run_small_command(const std::string& command, const Request& request, const Communicator& ranks) {
-  if (command == "check") return check_run(request, ranks);
-  if (command == "devices") return list_devices();
-  write_example_run_directory(request.directory);
-  fmt::print("Wrote {}. Edit its files, or go on with `lehmann run`.\n", (request.directory / "DATA").string());
+/// Takes the words that name it. It is a group if they end too soon.
+const Command& take_command(Words& words, const Communicator& ranks) {
+  const Command* command = &whole_program;
+  while (!command->run && !words.empty() && !words.front().starts_with('-')) {
+    const Command& group = *std::exchange(command, nullptr);
+    std::vector<std::string> names;
+    for (const auto& [name, member] : members_of(group)) {
+      if (name == words.front()) command = member;
+      if (member->section != Section::peer_programs) names.push_back(name);
+    }
+    if (command == nullptr) {
+      refuse(group, ranks, in_quotes(words.front()) + " is not a command" + suggestion(words.front(), names), names);
+    }
+    words.pop_front();
+  }
+  return *command;
+}
+
+void list_members(CLI::App& app, const Command& group) {
+  constexpr std::array titles{"Before a run", "Simulation", "Tools", "Other solvers", "SPECFEM3D_GLOBE's programs"};
+  for (const auto& [name, member] : members_of(group)) {
+    app.add_subcommand(name, member->help)
+        ->group(group.name.empty() ? titles.at(static_cast<std::size_t>(member->section)) : "Commands");
+  }
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  app.footer(fmt::format("`{} COMMAND --help` describes one. Exit status: 0 done, 2 bad input, 1 any other failure.",
+                         full_name(group)));
+}
+
+/// Parsing it fills `arguments`.
+void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
+  const auto keep = [&](const std::vector<std::string>& words) { arguments.words[parameter.name] = words; };
+  if (parameter.is_flag) {
+    app.add_flag_callback(
+        parameter.name, [keep] { keep({"true"}); }, parameter.help);
+    return;
+  }
+  CLI::Option* option = app.add_option_function<std::vector<std::string>>(parameter.name, keep, parameter.help);
+  option->required(!parameter.fallback)->default_str(parameter.fallback.value_or(""));
+  if (!parameter.repeats) option->expected(1);
+  if (!parameter.repeats || option->nonpositional()) option->allow_extra_args(false);
+  if (!parameter.choices.empty()) option->check(CLI::IsMember(parameter.choices));
+  if (!parameter.value_name.empty()) option->type_name(parameter.value_name);
+}
+
+/// An unknown option is the cause of whatever else the parser found wrong.
+void refuse_unknown_option(const CLI::App& app, const Command& command, const Communicator& ranks) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->nonpositional()) names.push_back(option->get_name());
+  }
+  for (const std::string& word : app.remaining()) {
+    if (!word.starts_with('-') || word == "--") continue;
+    const std::string name = word.substr(0, word.find('='));
+    refuse(command, ranks, in_quotes(name) + " is not an option" + suggestion(name, names), names);
+  }
+}
+
+/// Returns only if there is something to run.
+void parse(const Command& command, const Words& words, Arguments& arguments) {
+  const Communicator& ranks = arguments.ranks;
+  CLI::App app(command.help, full_name(command));
+  app.set_version_flag("--version", "lehmann " LEHMANN_VERSION)->group(command.name.empty() ? "Options" : "");
+  app.footer(command.details);
+  if (!command.run) list_members(app, command);
+  for (const Parameter& parameter : command.parameters) add_parameter(app, parameter, arguments);
+  try {
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0) refuse_unknown_option(app, command, ranks);
+    if (ranks.is_root()) app.exit(error);
+    leave(error.get_exit_code() == 0 ? EXIT_SUCCESS : exit_bad_input);
+  }
+  if (command.run) return;
+  if (ranks.is_root()) fmt::print(stderr, "{}", app.help());
+  leave(exit_bad_input);
 }
 
 }  // namespace
 }  // namespace lehmann
 
-int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a bug in the options above can throw
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a bug in a command's parameters can throw
   using namespace lehmann;
-  const Communicator ranks = Communicator::world();
-  run_any_field_command(argc, argv, ranks);
-  Request request;
-  const std::string command = parse_command_line(argc, argv, ranks, request);
-  if (command == "mesh") run_to_exit(ranks, request.directory, [&] { make_mesh(request, ranks); });
-  if (command == "gradient") request.overrides.emplace_back("SIMULATION_TYPE=4");
-  if (command == "run" || command == "solve" || command == "gradient") {
-    run_to_exit(ranks, request.directory, [&] {
-      ForwardRun run(request, command == "solve" ? MeshSource::file : MeshSource::built, ranks);
-      run.complete();
-      leave(EXIT_SUCCESS);
-    });
+  Arguments arguments{std::filesystem::path(argv[0]).filename(), Communicator::world()};
+  Words words(argv + 1, argv + argc);
+  const Command* named = find_command(arguments.program);
+  if (named != nullptr && named->section == Section::peer_programs) words.push_front(named->name);
+
+  const Command& command = take_command(words, arguments.ranks);
+  if (command.section == Section::peer_programs) arguments.program = command.name;
+  if (command.parses_own) {
+    arguments.words["..."].assign(words.begin(), words.end());
+  } else {
+    parse(command, words, arguments);
   }
-  run_to_exit(ranks, std::nullopt, [&] {
-    together(ranks, [&] {
-      if (ranks.is_root()) run_small_command(command, request, ranks);
-    });
-  });
+  run_to_exit(arguments.ranks, std::nullopt, [&] { command.run_with_defaults(arguments); });
 }

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "io/spelling.hpp"
 #include "io/text.hpp"
 
 namespace lehmann {
@@ -76,18 +77,12 @@ const Key* find_key(std::string_view name) {
 }
 
 const Key* nearest_key(std::string_view name) {
-  constexpr std::size_t longest_name = 64;
-  if (name.size() > longest_name) return nullptr;
-  const std::string wanted = lower_case(name);
-  const Key* nearest = nullptr;
-  std::size_t least = name.size() < 6 ? 2 : 3;  // two slips turn a short word into any other
+  std::vector<std::string> names;
   for (const KeyGroup& group : key_groups()) {
-    for (const Key& key : group.keys) {
-      const std::size_t distance = edit_distance(wanted, lower_case(key.name));
-      if (distance < least) least = distance, nearest = &key;
-    }
+    for (const Key& key : group.keys) names.emplace_back(key.name);
   }
-  return nearest;
+  const std::optional<std::size_t> nearest = nearest_word(name, names);
+  return nearest ? find_key(names[*nearest]) : nullptr;
 }
 
 std::string keys_manual() {

@@ -25,6 +25,40 @@ def test_version_and_help(finished):
     assert call([program()], status=2).stderr == usage
 
 
+def listed_commands(group=()):
+    """Each command that the help names, as its words."""
+    usage = call([program(), *group, "--help"]).stdout
+    if "COMMAND --help" not in usage:
+        return [(group, usage)]
+    return [found for name in re.findall(r"(?m)^  (\w+)", usage) for found in listed_commands((*group, name))]
+
+
+def test_every_command_explains_every_word_that_it_takes():
+    found = dict(listed_commands())
+    assert {("run",), ("field", "smooth"), ("xspecfem3D",), ("xsmooth_sem",)} <= set(found)
+    assert "--misfit-only" in found["gradient",]
+    for words, usage in found.items():
+        assert " ".join(words) in usage
+        for entry in re.findall(r"(?m)^  [-A-Z].*(?:\n {10,}.*)?", usage):
+            assert re.search(r"\s\w*[a-z]+\b.* \w", entry), f"{words}: {entry}"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("gradeint", 'lehmann: error: "gradeint" is not a command: is it gradient?'),
+        ("field smoth 1 2", 'lehmann field: error: "smoth" is not a command: is it smooth?'),
+        ("walk", '"walk" is not a command\n    allowed: init, check,'),
+        ("run --bakend cpu", 'lehmann run: error: "--bakend" is not an option: is it --backend?'),
+        ("field clip --sufix=_a", '"--sufix" is not an option: is it --suffix?'),
+        ("--verison", "is it --version?"),
+        ("check --set NEX_IX=16", "is it NEX_XI?"),
+    ],
+)
+def test_a_slip_gets_the_nearest_right_word(region, words, message):
+    assert message in call([program(), *words.split()], cwd=region.path, status=2).stderr
+
+
 def test_devices_lists_every_back_end():
     lines = call([program(), "devices"]).stdout.splitlines()
     assert {re.match(r"\w+", line)[0] for line in lines} == {"cpu", "cuda", "opencl"}

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "app/field_commands.hpp"
 #include "app/field_operations.hpp"
 #include "earth/radial_model.hpp"
 #include "fields/model_update.hpp"
@@ -20,8 +19,8 @@ FieldRequest with_words(FieldRequest request, const FieldWords& words) {
   return request;
 }
 
-void run_field_command(std::string_view name, FieldRequest request) {
-  find_command(field_commands(), name)->run_with_defaults(std::move(request));
+void run_field_command(const std::string& name, FieldRequest request) {
+  find_command("field " + name)->run_with_defaults(std::move(request));
 }
 
 /// A program that is a command with some of its words fixed.
@@ -156,29 +155,29 @@ void add_to_model(const FieldRequest& request, bool anisotropic_model, bool anis
   results.write();
 }
 
-std::vector<FieldCommand> describe_peer_programs() {
+std::vector<Command> describe_peer_programs() {
   using Asked = const FieldRequest&;
-  const FieldParameter names{"NAMES", "The fields, separated by commas"};
-  const FieldParameter in{"IN", "The folder of their slice files"}, out{"OUT", "The folder to write to"};
-  const FieldParameter region{"REGION", "1, 2 or 3; 0 for all that have files", "0"};
-  const std::vector<FieldParameter> smoothing{
+  const Parameter names{"NAMES", "The fields, separated by commas"};
+  const Parameter in{"IN", "The folder of their slice files"}, out{"OUT", "The folder to write to"};
+  const Parameter region{"REGION", "1, 2 or 3; 0 for all that have files", "0"};
+  const std::vector<Parameter> smoothing{
       {"HORIZONTAL", "The horizontal width in km"},
       {"VERTICAL", "The vertical width in km"},
       names,
       in,
       out,
       {"LAST", ".false. to stay on the CPU; for the Laplacian form also the power by which the widths grow", ""}};
-  const std::vector<FieldParameter> picture{{"SLICES", "A file with a slice's number on each line, or all"},
-                                            names,
-                                            {"MESH", "The folder of solver_data.bin"},
-                                            in,
-                                            out,
-                                            {"RESOLUTION", "0 for the corners, 1 for all points, 2 for every other"},
-                                            region};
-  const std::vector<FieldParameter> pair{names, {"FIRST", "One folder"}, {"SECOND", "The other"}, out, region};
-  const std::vector<FieldParameter> update{{"STEP", "The largest change of ln vs at 50 to 100 km depth"},
-                                           {"KERNELS", "The folder of the smoothed kernels", "INPUT_GRADIENT"},
-                                           {"OUT", out.help, "OUTPUT_MODEL"}};
+  const std::vector<Parameter> picture{{"SLICES", "A file with a slice's number on each line, or all"},
+                                       names,
+                                       {"MESH", "The folder of solver_data.bin"},
+                                       in,
+                                       out,
+                                       {"RESOLUTION", "0 for the corners, 1 for all points, 2 for every other"},
+                                       region};
+  const std::vector<Parameter> pair{names, {"FIRST", "One folder"}, {"SECOND", "The other"}, out, region};
+  const std::vector<Parameter> update{{"STEP", "The largest change of ln vs at 50 to 100 km depth"},
+                                      {"KERNELS", "The folder of the smoothed kernels", "INPUT_GRADIENT"},
+                                      {"OUT", out.help, "OUTPUT_MODEL"}};
   return {
       {"xcombine_sem",
        "Add up fields",
@@ -222,11 +221,7 @@ std::vector<FieldCommand> describe_peer_programs() {
   };
 }
 
+const Registration peer_registration(Section::peer_programs, describe_peer_programs());
+
 }  // namespace
-
-const std::vector<FieldCommand>& peer_field_programs() {
-  static const std::vector<FieldCommand> programs = describe_peer_programs();
-  return programs;
-}
-
 }  // namespace lehmann

@@ -1,26 +1,24 @@
-#include "app/field_commands.hpp"
-
-#include <algorithm>
-
+/// `lehmann field`: work on models and kernels. docs/fields.md has the methods.
 #include "app/field_operations.hpp"
 
 namespace lehmann {
 namespace {
 
-std::vector<FieldCommand> describe_field_commands() {
-  const FieldParameter names{"NAMES", "The fields, separated by commas, such as alpha_kernel,beta_kernel"};
-  const FieldParameter in{"IN", "The folder of their slice files"}, out{"OUT", "The folder to write to"};
-  const FieldParameter region{"--region", "1 crust and mantle, 2 outer core, 3 inner core", "1"};
-  const FieldParameter suffix{"--suffix", "What to add to the names of the results", ""};
-  const FieldParameter mesh{"--mesh", "The folder of solver_data.bin (default: that of the fields, or LOCAL_PATH)", ""};
-  const FieldParameter radius{"--radius", "The planet's radius in km", "6371"};
-  const FieldParameter from{"--from", "The folder of that field (default: IN)", ""};
+std::vector<Command> field_commands() {
+  const Parameter names{"NAMES", "The fields, separated by commas, such as alpha_kernel,beta_kernel"};
+  const Parameter in{"IN", "The folder of their slice files"}, out{"OUT", "The folder to write to"};
+  const Parameter region{"--region", "1 crust and mantle, 2 outer core, 3 inner core", "1"};
+  const Parameter suffix{"--suffix", "What to add to the names of the results", ""};
+  const Parameter mesh{"--mesh", "The folder of solver_data.bin (default: that of the fields, or LOCAL_PATH)", ""};
+  const Parameter radius{"--radius", "The planet's radius in km", "6371"};
+  const Parameter from{"--from", "The folder of that field (default: IN)", ""};
   return {
-      {"sum",
+      {"field", "Sum, smooth, update, interpolate and export models and kernels"},
+      {"field sum",
        "Add up the fields of several folders",
        {names, out, {.name = "IN", .help = "The folders of the terms", .repeats = true}, region, suffix},
        sum_fields},
-      {"smooth",
+      {"field smooth",
        "Take a weighted mean of the volume around each point",
        {{"HORIZONTAL", "The horizontal width in km: a Gaussian's standard deviation, or the Laplacian's length"},
         {"VERTICAL", "The vertical width in km"},
@@ -35,15 +33,15 @@ std::vector<FieldCommand> describe_field_commands() {
         region,
         suffix},
        smooth_fields},
-      {"clip",
+      {"field clip",
        "Limit the values to a range",
        {{"MIN", "The least value"}, {"MAX", "The largest value"}, names, in, out, region, suffix},
        clip_fields},
-      {"mask",
+      {"field mask",
        "Multiply by another field",
        {names, in, out, {"--mask", "The factor's name", "mask_source"}, from, region, suffix},
        mask_fields},
-      {"precondition",
+      {"field precondition",
        "Divide by the approximate Hessian, scaled to a largest value of 1",
        {names,
         in,
@@ -54,7 +52,7 @@ std::vector<FieldCommand> describe_field_commands() {
         region,
         suffix},
        precondition_fields},
-      {"dot",
+      {"field dot",
        "Print the integral over the volume, in km³, of the fields' products",
        {names,
         {"FIRST", "The folder of the first factors"},
@@ -64,7 +62,7 @@ std::vector<FieldCommand> describe_field_commands() {
         radius,
         region},
        print_inner_products},
-      {"update",
+      {"field update",
        "Step a model against a gradient, as m exp(-length K)",
        {{"STEP", "The largest change of a logarithm, such as 0.02"},
         {"NAMES", "The model's fields, separated by commas"},
@@ -75,7 +73,7 @@ std::vector<FieldCommand> describe_field_commands() {
         region,
         suffix},
        update_fields},
-      {"interpolate",
+      {"field interpolate",
        "Carry fields to another mesh",
        {names,
         {"OLD_MESH", "The folder of their solver_data.bin"},
@@ -86,7 +84,7 @@ std::vector<FieldCommand> describe_field_commands() {
         region,
         suffix},
        interpolate_fields},
-      {"export",
+      {"field export",
        "Write one file for ParaView",
        {names,
         in,
@@ -100,23 +98,7 @@ std::vector<FieldCommand> describe_field_commands() {
   };
 }
 
+const Registration field_registration(Section::tools, field_commands());
+
 }  // namespace
-
-const std::vector<FieldCommand>& field_commands() {
-  static const std::vector<FieldCommand> commands = describe_field_commands();
-  return commands;
-}
-
-const FieldCommand* find_command(const std::vector<FieldCommand>& commands, std::string_view name) {
-  const auto found = std::find_if(commands.begin(), commands.end(), [&](const auto& one) { return one.name == name; });
-  return found == commands.end() ? nullptr : &*found;
-}
-
-void FieldCommand::run_with_defaults(FieldRequest request) const {
-  for (const FieldParameter& parameter : parameters) {
-    if (parameter.fallback) request.words.try_emplace(parameter.name, 1, *parameter.fallback);
-  }
-  run(request);
-}
-
 }  // namespace lehmann

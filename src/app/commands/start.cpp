@@ -1,0 +1,33 @@
+/// The commands that come before a run. One rank does their work.
+#include <fmt/format.h>
+
+#include "app/reports.hpp"
+#include "app/run_arguments.hpp"
+#include "formats/example.hpp"
+
+namespace lehmann {
+namespace {
+
+void init_command(const Arguments& arguments) {
+  const std::filesystem::path directory = arguments.text("DIR");
+  arguments.on_root([&] {
+    write_example_run_directory(directory);
+    fmt::print("Wrote {}. Edit its files, or go on with `lehmann run`.\n", (directory / "DATA").string());
+  });
+}
+
+void check_command(const Arguments& arguments) {
+  arguments.on_root([&] { check_run(run_request(arguments), arguments.ranks); });
+}
+
+void devices_command(const Arguments& arguments) { arguments.on_root(list_devices); }
+
+const Registration start_registration(
+    Section::start,
+    {{"init", "Write a short, commented run directory that works", {{"DIR", "Where to write it"}}, init_command},
+     {"check", "List every input error; print the valid periods, memory and expected time", run_parameters(),
+      check_command},
+     {"devices", "List the devices that can compute", {}, devices_command}});
+
+}  // namespace
+}  // namespace lehmann
