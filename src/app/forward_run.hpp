@@ -1,41 +1,31 @@
-/// `lehmann run`, `solve` and `gradient`: from a run directory to its seismograms, and on to the adjoint pass.
+/// `lehmann run`, `solve` and `gradient`: an event's run with all that it prints and writes.
 #pragma once
 
 #include <future>
 #include <list>
 #include <memory>
 
-#include "app/adjoint_pass.hpp"
-#include "app/meshing.hpp"
-#include "app/needs.hpp"
-#include "app/pending_device.hpp"
-#include "app/run_record.hpp"
+#include "app/event_run.hpp"
 #include "app/source_pass.hpp"
-#include "base/stopwatch.hpp"
 #include "formats/logs.hpp"
 #include "formats/movie.hpp"
-#include "wave/simulation.hpp"
 
 namespace lehmann {
 
 /// All ranks make the same calls.
 class ForwardRun {
  public:
-  /// Does everything that can still be refused, and writes no file.
+  /// The event of a run directory, on a solver of its own. Does everything that can still be refused, and writes no
+  /// file.
   ForwardRun(const Request& request, MeshSource source, const Communicator& ranks);
+  /// Likewise, but on a solver that is there already. It and `run` have to outlive this. The root rank has the `input`.
+  ForwardRun(Solver& solver, const RunDirectory& run, AdjointInput input, MeshSource source);
 
   /// Steps to the end of the record, and writes all output.
   void complete();
 
  private:
-  void read(const Request& request);
-  void read_on_root();
-  void set_up_solver();
-  void set_up_adjoint();
-  void set_up_source_pass();
-  [[nodiscard]] Discretization discretization() const {
-    return {run_->model.earth, part_->mesh, part_->model, run_->physics};
-  }
+  void set_up();
   void start_logs();
   [[nodiscard]] std::future<void> start_mesh_output() const;
   void run_forward();
@@ -43,23 +33,19 @@ class ForwardRun {
   void write_seismograms() const;
   void finish_logs();
 
-  Stopwatch watch_;
-  MeshSource source_;
-  Communicator ranks_;
-  Needs needs_;
-  RunRecord record_;
   // In the order in which they come to be: each may refer to those before it.
-  std::unique_ptr<PendingDevice> device_;
-  std::unique_ptr<RunDirectory> run_;
   AdjointInput adjoint_input_;  ///< On the root rank, until the pass takes it.
-  std::unique_ptr<MeshPart> part_;
-  std::shared_ptr<Backend> backend_;
-  std::unique_ptr<Wavefield> field_;
-  std::unique_ptr<Simulation> simulation_;
-  std::unique_ptr<AdjointPass> adjoint_;     ///< Null in a plain forward run.
-  std::unique_ptr<SourcePass> source_pass_;  ///< If there is one, it takes the forward run's place.
+  std::unique_ptr<Solver> own_solver_;
+  Solver& solver_;
+  const RunDirectory& run_;
+  const Communicator& ranks_ = solver_.ranks();
+  MeshSource source_;
+  double start_seconds_ = 0;  ///< By the solver's clock.
+  RunRecord record_ = solver_.record();
   std::list<Movie> movies_;
-  std::unique_ptr<SolverLog> log_;  ///< On the root rank.
+  std::unique_ptr<EventRun> event_;
+  std::unique_ptr<SourcePass> source_pass_;  ///< If there is one, it takes the forward run's place.
+  std::unique_ptr<SolverLog> log_;           ///< On the root rank.
   std::future<void> mesh_output_;
 };
 

@@ -1,9 +1,11 @@
-/// What the command line says of a run.
+/// What the command line, or another caller, says of a run.
 #pragma once
 
 #include <filesystem>
 #include <string>
 #include <vector>
+
+#include "formats/given_input.hpp"
 
 namespace lehmann {
 
@@ -11,6 +13,7 @@ struct Request {
   std::filesystem::path directory = ".";
   std::string backend;                 ///< auto, cpu, cuda or opencl; if it is empty, the Par_file decides.
   std::vector<std::string> overrides;  ///< KEY=VALUE
+  GivenInput given;
 };
 
 }  // namespace lehmann

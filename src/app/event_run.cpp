@@ -1,0 +1,39 @@
+#include "app/event_run.hpp"
+
+#include "app/failures.hpp"
+#include "app/kernel_budget.hpp"
+#include "formats/adjoint_keys.hpp"
+
+namespace lehmann {
+
+EventRun::EventRun(Solver& solver, const RunDirectory& run) : solver_(solver), run_(run) {
+  together(solver_.ranks(), [&] {
+    const Recording recording{run_.receivers, run_.output_grid, run_.parameters.flag("SAVE_SEISMOGRAMS_STRAIN")};
+    simulation_ = std::make_unique<Simulation>(solver_.backend(), solver_.field(), solver_.problem(), solver_.ranks(),
+                                               solver_.time_step(), run_.sources, recording);
+  });
+}
+
+void EventRun::prepare_adjoint(AdjointInput input) {
+  const Communicator& ranks = solver_.ranks();
+  together(ranks, [&] {
+    adjoint_ = std::make_unique<AdjointPass>(run_, std::move(input), solver_.problem(), *simulation_, ranks);
+  });
+  if (!makes_kernels(run_.parameters)) return;
+  KernelChoice choice;
+  together(ranks, [&] {
+    choice = budget_kernels(run_.parameters, solver_.problem().mesh, solver_.backend(), solver_.device_choice().sharers,
+                            ranks);
+  });
+  together(ranks, [&] { adjoint_->keep_forward_field(solver_.backend(), solver_.field(), choice); });
+}
+
+void EventRun::step_to_end(const Observer& observer) {
+  observer(*simulation_);
+  while (!simulation_->is_done()) {
+    adjoint_ ? adjoint_->advance_forward(1) : simulation_->advance(1);
+    observer(*simulation_);
+  }
+}
+
+}  // namespace lehmann
