@@ -34,6 +34,7 @@ struct ElementKind {
 };
 
 struct ElementSet : ElementKind {
+  std::vector<int> elements;   ///< Their numbers in the mesh, ascending.
   LargeVector<int> points;     ///< [element][point]
   LargeVector<Float4> shapes;  ///< [element][SHAPE_RECORDS]
   /// Each element's block of material. Equal elements share one, which then stays in the cache.

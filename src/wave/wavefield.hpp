@@ -41,6 +41,7 @@ class Wavefield {
   [[nodiscard]] const PointRuns& runs() const { return runs_; }
   [[nodiscard]] double rotation_rate() const { return sense_ * rotation_rate_; }
   [[nodiscard]] double time_step() const { return time_step_; }
+  [[nodiscard]] HaloExchange& halo() { return halo_; }
   /// x, y and z at each point, or the potential in x; w holds 1 / mass.
   [[nodiscard]] DeviceBuffer<Float4>& displacement() { return displacement_; }
 
