@@ -1,6 +1,7 @@
 #include "gpu/gpu_elements.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/gll.hpp"
 
@@ -19,6 +20,25 @@ std::vector<float> line_table() {
   return table;
 }
 
+/// Of an element.
+std::size_t memory_records(const ElementKind& kind) {
+  return std::size_t{1} * kind.memory_points() * ((MEMORY_VALUES(kind.medium) + 3) / 4);
+}
+
+/// Calls `visit(values, record, count)` for each record of some elements, with the plain values that it holds. Records
+/// stand as [element][level with memory][row of four values][point of the level].
+template <class Value, class Visit>
+void pair_memory(const ElementKind& kind, std::span<Value> values, std::span<Float4> records, Visit visit) {
+  const std::size_t width = MEMORY_VALUES(kind.medium), rows = (width + 3) / 4, side = MEMORY_SIDE(kind.pattern);
+  const std::size_t square = side * side;
+  for (std::size_t point = 0; point < values.size() / width; ++point) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      visit(&values[point * width + 4 * row], records[(point / square * rows + row) * square + point % square],
+            std::min<std::size_t>(4, width - 4 * row));
+    }
+  }
+}
+
 struct DeviceSet {
   DeviceSet(Device& device, const ElementSet& set)
       : kind(set),
@@ -26,7 +46,7 @@ struct DeviceSet {
         blocks(device, set.blocks, "material"),
         shapes(device, set.shapes, "element shapes"),
         materials(device, set.materials, "material"),
-        memory(device, set.size() * set.memory_points() * ((MEMORY_VALUES(set.medium) + 3) / 4), "memory variables"),
+        memory(device, set.size() * memory_records(set), "memory variables"),
         defects(device, set.defects, "attenuation") {
     const GllBasis& basis = gll_basis(set.levels - 1);
     std::copy_n(basis.points.begin(), 5, upward.points);
@@ -68,6 +88,24 @@ class GpuElements final : public ElementForces {
     std::vector<DeviceBuffer<Float4>*> buffers;
     for (DeviceSet& set : sets_) buffers.push_back(&set.memory);
     return buffers;
+  }
+
+  void read_memory(std::size_t set, std::size_t first, std::span<float> values) const override {
+    const ElementKind& kind = sets_[set].kind;
+    LargeVector<Float4> records(values.size() / kind.memory_values() * memory_records(kind));
+    sets_[set].memory.download(records, first * memory_records(kind));
+    pair_memory(kind, values, records, [](float* plain, const Float4& record, std::size_t count) {
+      std::memcpy(plain, &record, count * sizeof(float));
+    });
+  }
+
+  void write_memory(std::size_t set, std::size_t first, std::span<const float> values) override {
+    const ElementKind& kind = sets_[set].kind;
+    LargeVector<Float4> records(values.size() / kind.memory_values() * memory_records(kind), Float4{});
+    pair_memory(kind, values, records, [](const float* plain, Float4& record, std::size_t count) {
+      std::memcpy(&record, plain, count * sizeof(float));
+    });
+    sets_[set].memory.upload(records, first * memory_records(kind));
   }
 
  private:

@@ -1,7 +1,7 @@
 #include "cpu/packed_elements.hpp"
 
 #include <algorithm>
-#include <list>
+#include <deque>
 #include <map>
 #include <optional>
 
@@ -34,11 +34,12 @@ T* address_of(const DeviceBuffer<T>& buffer) {
 /// One set, transposed so that the lane is the last index.
 class PackedSet {
  public:
-  PackedSet(Device& device, const ElementSet& set, std::size_t lanes) : tables_(pack_tables(set)) {
+  PackedSet(Device& device, const ElementSet& set, std::size_t lanes)
+      : tables_(pack_tables(set)), lanes_(lanes), memory_values_(set.memory_values()) {
     const std::size_t count = (set.size() + lanes - 1) / lanes, points = 25UL * set.levels;
     const std::size_t shape = 3 * SHAPE_RECORDS + SOLIDS, rows = MATERIAL_ROWS(set.medium);
     const std::size_t remembering = set.memory_points(), defects = set.medium == FLUID ? 0 : remembering;
-    const std::size_t memory = remembering * MEMORY_VALUES(set.medium);
+    const std::size_t memory = memory_values_;
     const auto element = [&](std::size_t pack, std::size_t lane) {
       return std::min(pack * lanes + lane, set.size() - 1);
     };
@@ -91,10 +92,20 @@ class PackedSet {
 
   DeviceBuffer<Float4>& memory() { return memory_; }
 
+  /// Calls `visit(value, stored)` for each memory variable of the elements from `first` on.
+  template <class Value, class Visit>
+  void pair_memory(std::size_t first, std::span<Value> values, Visit visit) const {
+    parallel_for(values.size() / memory_values_, [&](std::size_t i) {
+      float* stored = packs[(first + i) / lanes_].memory + (first + i) % lanes_;
+      for (std::size_t m = 0; m < memory_values_; ++m) visit(values[i * memory_values_ + m], stored[m * lanes_]);
+    });
+  }
+
   std::vector<Pack> packs;
 
  private:
   PackTables tables_;
+  std::size_t lanes_, memory_values_;
   DeviceBuffer<int> points_;
   DeviceBuffer<float> shapes_, materials_, defects_;
   DeviceBuffer<Float4> memory_;
@@ -134,6 +145,14 @@ class PackedElements final : public ElementForces {
     return buffers;
   }
 
+  void read_memory(std::size_t set, std::size_t first, std::span<float> values) const override {
+    sets_[set].pair_memory(first, values, [](float& value, float stored) { value = stored; });
+  }
+
+  void write_memory(std::size_t set, std::size_t first, std::span<const float> values) override {
+    sets_[set].pair_memory(first, values, [](float value, float& stored) { stored = value; });
+  }
+
  private:
   /// Elements that share any point share a corner.
   [[nodiscard]] std::vector<int> corners_of(std::span<const Pack> packs) const {
@@ -152,7 +171,7 @@ class PackedElements final : public ElementForces {
   }
 
   ElementLoop loop_;
-  std::list<PackedSet> sets_;
+  std::deque<PackedSet> sets_;
   std::vector<std::span<const Pack>> tasks_;
   std::optional<TaskGraph> graph_;
 };

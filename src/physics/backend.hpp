@@ -23,6 +23,8 @@ struct ElementKind {
   [[nodiscard]] int memory_points() const {
     return MEMORY_SIDE(pattern) * MEMORY_SIDE(pattern) * (levels - 2 * MEMORY_MARGIN(pattern));
   }
+  /// Of an element.
+  [[nodiscard]] std::size_t memory_values() const { return std::size_t{1} * memory_points() * MEMORY_VALUES(medium); }
   /// The number of point (i, j, k) among those with memory, or -1.
   [[nodiscard]] int memory_slot(int i, int j, int k) const {
     const int side = MEMORY_SIDE(pattern), inset = (5 - side) / 2, margin = MEMORY_MARGIN(pattern);
@@ -54,6 +56,10 @@ class ElementForces {
                    DeviceBuffer<Float4>& momentum) = 0;
   /// The memory variables, in the back end's own layout. Zeros are a state of rest.
   virtual std::vector<DeviceBuffer<Float4>*> memory() = 0;
+  /// The same in a layout that all back ends share: [element][point with memory][MEMORY_VALUES], for the elements from
+  /// `first` on of a set that `Backend::prepare` was given.
+  virtual void read_memory(std::size_t set, std::size_t first, std::span<float> values) const = 0;
+  virtual void write_memory(std::size_t set, std::size_t first, std::span<const float> values) = 0;
 };
 
 class Backend : public Device {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "wave/state_archive.hpp"
 
 namespace lehmann {
 namespace {
@@ -23,8 +24,12 @@ Probe make_probe(std::span<const int> points, Weight weight) {
 
 Recorder::Recorder(Device& device, const Discretization& problem, std::span<const Receiver> receivers,
                    std::span<const PlacedSite> placed, bool with_strain, int samples)
-    : device_(device), probes_each_(with_strain ? 1 + 3 * strains : 1), samples_(samples) {
-  for (const PlacedSite& site : placed) axes_.push_back(receivers[site.index].axes);
+    : device_(device),
+      listed_(receivers.size()),
+      channels_(displacements + (with_strain ? strains : 0)),
+      probes_each_(with_strain ? 1 + 3 * strains : 1),
+      samples_(samples) {
+  for (const PlacedSite& site : placed) own_.push_back(site.index), axes_.push_back(receivers[site.index].axes);
   std::vector<Probe> probes(placed.size() * probes_each_);
   parallel_for(placed.size(), [&](std::size_t r) {
     const std::span<const int> points = problem.mesh.points(placed[r].element);
@@ -50,36 +55,45 @@ Recorder::Recorder(Device& device, const Discretization& problem, std::span<cons
   weights_ = {device, weights, "receivers"};
   rows_ = static_cast<int>(std::clamp<std::size_t>((1 << 22) / (probes.size() + 1), 1, samples));
   block_ = {device, rows_ * probes.size(), "seismograms"};
-  records_.resize(placed.size() * (displacements + (with_strain ? strains : 0)) * samples);
+  records_.resize(placed.size() * channels_ * samples);
 }
 
 void Recorder::sample(const DeviceBuffer<Float4>& displacement) {
-  const std::size_t probes = axes_.size() * probes_each_;
-  const int row = taken_++ % rows_;
-  device_.launch(kernels::field, "sample_field", static_cast<int>(probes), row, starts_, points_, weights_,
-                 displacement, block_);
-  if (probes == 0 || (row + 1 < rows_ && taken_ < samples_)) return;
+  device_.launch(kernels::field, "sample_field", static_cast<int>(own_.size() * probes_each_), taken_ - fetched_,
+                 starts_, points_, weights_, displacement, block_);
+  if (++taken_ - fetched_ == rows_ || taken_ == samples_) fetch();
+}
 
-  LargeVector<Float4> block((row + 1) * probes);
+void Recorder::fetch() {
+  const std::size_t probes = own_.size() * probes_each_;
+  LargeVector<Float4> block((taken_ - fetched_) * probes);
   block_.download(block);
-  const std::size_t channels = records_.size() / axes_.size() / samples_;
-  parallel_for(axes_.size(), [&](std::size_t r) {
-    for (int n = 0; n <= row; ++n) {
-      const Float4* probe = &block[n * probes + r * probes_each_];
+  parallel_for(own_.size(), [&](std::size_t r) {
+    for (int n = fetched_; n < taken_; ++n) {
+      const Float4* probe = &block[(n - fetched_) * probes + r * probes_each_];
       const Vec3 turned = axes_[r] * Vec3{probe->x, probe->y, probe->z};
-      for (std::size_t c = 0; c < channels; ++c) {
-        records_[(r * channels + c) * samples_ + taken_ - 1 - row + n] =
+      for (std::size_t c = 0; c < channels_; ++c) {
+        records_[(r * channels_ + c) * samples_ + n] =
             c < displacements ? static_cast<float>(turned[static_cast<int>(c)])
                               : probe[3 * c - 8].x + probe[3 * c - 7].y + probe[3 * c - 6].z;
       }
     }
   });
+  fetched_ = taken_;
 }
 
 std::vector<double> Recorder::record(std::size_t receiver, int channel) const {
-  const float* first =
-      &records_[receiver * (records_.size() / axes_.size()) + static_cast<std::size_t>(channel) * samples_];
+  const float* first = &records_[(receiver * channels_ + channel) * samples_];
   return {first, first + samples_};
+}
+
+void Recorder::archive(StateArchive& archive, int taken) {
+  fetch();
+  taken_ = fetched_ = taken;
+  for (std::size_t c = 0; c < channels_; ++c) {
+    archive.rows<float>("records " + std::to_string(c + 1), listed_, taken, own_,
+                        [&](std::size_t r) { return &records_[(r * channels_ + c) * samples_]; });
+  }
 }
 
 }  // namespace lehmann

@@ -8,6 +8,8 @@
 
 namespace lehmann {
 
+class StateArchive;
+
 class Recorder {
  public:
   /// Three displacements, then six strains in the order of `Seismogram`.
@@ -20,14 +22,21 @@ class Recorder {
   void sample(const DeviceBuffer<Float4>& displacement);
   /// One channel of the receiver with this place in `placed`, in the field's own units.
   [[nodiscard]] std::vector<double> record(std::size_t receiver, int channel) const;
+  /// The records, of which so many samples have been taken.
+  void archive(StateArchive& archive, int taken);
 
  private:
+  /// Brings the samples that wait on the device into the records.
+  void fetch();
+
   Device& device_;
+  std::size_t listed_, channels_;  ///< The receivers of all ranks, and the channels of each.
+  std::vector<int> own_;           ///< This rank's places in that list.
   std::vector<Mat3> axes_;
   /// A probe is a weighted sum of the points' vectors. A receiver has one for its displacement, and three for each
   /// strain: the diagonal of their results adds up to it.
   std::size_t probes_each_;
-  int samples_, rows_ = 1, taken_ = 0;
+  int samples_, rows_ = 1, taken_ = 0, fetched_ = 0;
   DeviceBuffer<int> starts_, points_;
   DeviceBuffer<float> weights_;
   DeviceBuffer<Float4> block_;

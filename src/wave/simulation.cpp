@@ -7,6 +7,7 @@
 
 #include "base/errors.hpp"
 #include "wave/stable_step.hpp"
+#include "wave/state_archive.hpp"
 
 namespace lehmann {
 namespace {
@@ -31,14 +32,18 @@ Placement place_sources(const Discretization& problem, std::span<const Source> s
 
 /// A force [GPa km²] as large as the sources' together. In its units the field is of the order of 1e-3 or less, far
 /// from both ends of single precision for any earthquake.
-double force_scale(std::span<const Source> sources) {
+double force_scale(std::span<const Source> sources, const TimeGrid& grid) {
   double sum = 0;
   for (const Source& source : sources) {
     const auto& [x, y, z] = source.moment;
     const TimeFunction& history = source.history;
-    const double span = std::min(history.end - history.begin, 1e4 * history.sampling);
+    // A brief or late peak that was missed would look like an instability.
+    const double span = std::min(history.end - history.begin, 2 * (grid.end() - grid.start) + 1e4 * history.sampling);
+    const int samples = static_cast<int>(std::clamp(span / history.sampling, 41.0, 1e7));
     double peak = 0;
-    for (int i = 1; i <= 41; ++i) peak = std::max(peak, std::abs(history.value(history.begin + span * i / 41)));
+    for (int i = 1; i <= samples; ++i) {
+      peak = std::max(peak, std::abs(history.value(history.begin + span * i / samples)));
+    }
     sum += peak * newton * (metre * (norm(x) + norm(y) + norm(z)) / 10 + norm(source.force));
   }
   return sum > 0 ? sum : 1;
@@ -63,7 +68,7 @@ Simulation::Simulation(Device& device, Wavefield& field, const Discretization& p
       sources_(place_sources(problem, sources, ranks)),
       receivers_(place_sites(problem, sites_of(recording.receivers), ranks)),
       strain_(recording.strain),
-      scale_(force_scale(sources)),
+      scale_(force_scale(sources, recording.grid)),
       warp_(time_step, problem.physics.shortest_period, earliest_begin(sources, recording.grid), recording.grid),
       source_term_(device, excitations_of(problem, sources, warp_, scale_)),
       first_step_(static_cast<int>(ranks.min(std::min(source_term_.first_step(), warp_.last_step())))),
@@ -85,13 +90,19 @@ void Simulation::advance(int steps, const std::function<void(int)>& take_step) {
   }
 }
 
+void Simulation::archive(StateArchive& archive) {
+  archive.number("step", step_);
+  recorder_.archive(archive, steps_done() / warp_.record_stride());
+  if (is_done()) return;
+  if (!archive.is_loading()) check_stability();
+  field_.archive(archive);
+}
+
 double checked_size(Wavefield& field, double time) {
-  // Even a steady force, pushing a whole regional mesh for a day, stays far below this.
-  constexpr double largest_sound_field = 1e8;
   const double largest = field.size().displacement;
-  if (!(largest < largest_sound_field)) {
-    throw Instability(fmt::format("the field became unstable by t = {:.1f} s, with a time step of {:.4g} s", time,
-                                  field.time_step()));
+  if (field.watch().is_alarmed() || !(largest < StabilityWatch::displacement_limit)) {
+    throw Instability(fmt::format("the field became unstable by t = {:.1f} s, {}", time,
+                                  field.watch().diagnosis(field.displacement(), field.time_step())));
   }
   return largest;
 }

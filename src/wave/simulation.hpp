@@ -12,12 +12,6 @@
 
 namespace lehmann {
 
-/// The field has grown beyond anything that its sources could cause. All ranks throw it together.
-class Instability : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
 /// Waits for the device, and returns the largest displacement in the field's own units. Throws Instability.
 double checked_size(Wavefield& field, double time);
 
@@ -54,6 +48,9 @@ class Simulation {
   [[nodiscard]] int first_step() const { return first_step_; }
   /// Waits for the device, and returns the largest displacement [m] anywhere. Throws Instability.
   double check_stability() { return checked_size(field_, time()) * field_unit(); }
+
+  /// The step, the records so far, and the field unless the run is done.
+  void archive(StateArchive& archive);
 
   /// Of the receiver at this place in `receivers().own`, once the run is done. It may be called from many threads.
   [[nodiscard]] Seismogram seismogram(std::size_t receiver) const;

@@ -17,15 +17,26 @@ Wavefield::Wavefield(Backend& backend, const Discretization& problem, const Comm
       halo_(backend, ranks, problem.mesh.neighbours),
       momentum_(backend, runs_.end, "momentum"),
       increment_(backend, runs_.rim_end, "rim's velocity"),
-      largest_(backend, backend.info().is_gpu ? 1 << 15 : 1 << 12, "norm") {
+      largest_(backend, backend.info().is_gpu ? 1 << 15 : 1 << 12, "norm"),
+      watch_(backend, problem, ranks) {
   {
     const Inertia inertia = assemble_inertia(problem, ranks);
     displacement_ = {backend, inertia.field_at_rest, "displacement"};
     rim_ = {backend, inertia.rim, "rim"};
   }
   ElementSets sets = make_element_sets(problem, band_, ranks);
-  boundary_ = backend.prepare(std::move(sets.boundary));
-  interior_ = backend.prepare(std::move(sets.interior));
+  boundary_ = prepare(std::move(sets.boundary));
+  interior_ = prepare(std::move(sets.interior));
+}
+
+std::unique_ptr<ElementForces> Wavefield::prepare(std::vector<ElementSet> sets) {
+  const std::size_t first = memory_sets_.size();
+  for (std::size_t i = 0; i < sets.size(); ++i) {
+    if (sets[i].memory_values() > 0) memory_sets_.push_back({nullptr, i, sets[i].memory_values(), sets[i].elements});
+  }
+  std::unique_ptr<ElementForces> forces = backend_.prepare(std::move(sets));
+  for (MemorySet& memory : std::span(memory_sets_).subspan(first)) memory.forces = forces.get();
+  return forces;
 }
 
 void Wavefield::restart(double time_step, double factor, double solid_noise, double fluid_noise) {
@@ -40,6 +51,7 @@ void Wavefield::restart(double time_step, double factor, double solid_noise, dou
   for (DeviceBuffer<Float4>* buffer : state_buffers()) {
     if (buffer != &displacement_) buffer->zero();
   }
+  watch_.reset();
 }
 
 std::vector<DeviceBuffer<Float4>*> Wavefield::state_buffers() {
@@ -81,6 +93,7 @@ void Wavefield::advance(const std::function<void(DeviceBuffer<Float4>&)>& add_so
                   absorption_, rim_, momentum_, increment_, displacement_);
   backend_.launch(kernels::field, "advance_solid_rim", runs_.solid_rim_end, step, constants_.turn, absorption_, rim_,
                   momentum_, increment_, displacement_);
+  watch_.follow(displacement_);
 }
 
 FieldSize Wavefield::size() {

@@ -6,8 +6,11 @@
 
 #include "runtime/halo.hpp"
 #include "wave/element_sets.hpp"
+#include "wave/stability_watch.hpp"
 
 namespace lehmann {
+
+class StateArchive;
 
 /// The largest values anywhere on any rank: both are infinite if any value is not finite.
 struct FieldSize {
@@ -29,6 +32,7 @@ class Wavefield {
   /// One step. `add_sources` adds this moment's forces to the buffer that it is given.
   void advance(const std::function<void(DeviceBuffer<Float4>&)>& add_sources = {});
   [[nodiscard]] FieldSize size();
+  [[nodiscard]] StabilityWatch& watch() { return watch_; }
   /// An adjoint field's planet turns the other way.
   void set_reversed(bool reversed) { sense_ = reversed ? -1 : 1; }
 
@@ -37,6 +41,8 @@ class Wavefield {
   [[nodiscard]] State save();
   void restore(const State& state);
   [[nodiscard]] std::size_t state_bytes();
+  /// The same for any back end and number of ranks. To be loaded, it needs the time step and the sense that it had.
+  void archive(StateArchive& archive);
 
   [[nodiscard]] const PointRuns& runs() const { return runs_; }
   [[nodiscard]] double rotation_rate() const { return sense_ * rotation_rate_; }
@@ -46,7 +52,17 @@ class Wavefield {
   [[nodiscard]] DeviceBuffer<Float4>& displacement() { return displacement_; }
 
  private:
+  /// Where the memory variables of some elements are.
+  struct MemorySet {
+    ElementForces* forces;
+    std::size_t set, width;
+    std::vector<int> elements;
+  };
+
+  std::unique_ptr<ElementForces> prepare(std::vector<ElementSet> sets);
   [[nodiscard]] std::vector<DeviceBuffer<Float4>*> state_buffers();
+  void save_rates(StateArchive& archive) const;
+  void load_rates(StateArchive& archive);
 
   Backend& backend_;
   Communicator ranks_;
@@ -59,6 +75,8 @@ class Wavefield {
   std::unique_ptr<ElementForces> boundary_, interior_;
   DeviceBuffer<Float4> displacement_, momentum_, increment_, largest_;
   DeviceBuffer<RimPoint> rim_;
+  std::vector<MemorySet> memory_sets_;
+  StabilityWatch watch_;
 };
 
 }  // namespace lehmann
