@@ -12,6 +12,8 @@ const Condition in_types_1_and_4{"in types 1 and 4", [](const Parameters& p) { r
 const Condition in_types_2_and_3{"in types 2 and 3", has_adjoint_sources};
 const Condition in_type_3{"in type 3", [](const Parameters& p) { return is_type(p, SimulationType::kernels); }};
 const Condition in_type_4{"in type 4", [](const Parameters& p) { return is_type(p, SimulationType::gradient); }};
+const Condition in_steady_state{"with `STEADY_STATE_KERNEL`",
+                                [](const Parameters& p) { return makes_kernels(p) && p.flag("STEADY_STATE_KERNEL"); }};
 
 }  // namespace
 
@@ -34,8 +36,10 @@ std::vector<Key> kernel_keys() {
     number_key("KERNEL_MEMORY_IN_GB", 0.0, {0, 1e6},
                "Lehmann's own. If positive, the most that a rank spends on frames of the forward field, and again on "
                "checkpoints. Otherwise it takes what is free.", with_kernels),
-    refused_key("STEADY_STATE_KERNEL", false, "steady-state kernels", with_kernels),
-    text_key("STEADY_STATE_LENGTH_IN_MINUTES", "", "", never_counts),
+    flag_key("STEADY_STATE_KERNEL", false,
+             "Kernels for source encoding, from the steady end of both fields. See "
+             "[adjoint.md](adjoint.md#source-encoding).", with_kernels),
+    number_key("STEADY_STATE_LENGTH_IN_MINUTES", 0.0, {0, 1e5}, "How long that end is.", in_steady_state),
   };
 }
 

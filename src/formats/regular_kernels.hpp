@@ -10,6 +10,8 @@
 
 namespace lehmann {
 
+using RegularGrid = std::vector<Site>;
+
 /// Its points, longitude fastest, then latitude, then layer. Throws InputError if the file cannot be read.
 std::vector<Site> read_regular_grid(const RunDirectory& run, Diagnostics& diagnostics);
 

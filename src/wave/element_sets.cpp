@@ -150,6 +150,7 @@ std::vector<double> largest_losses(const Discretization& problem, const Communic
 
 void copy_geometry(const Discretization& problem, const std::vector<int>& elements, ElementSet& set) {
   const std::size_t points = 25UL * set.levels;
+  set.elements = elements;
   set.points.resize(elements.size() * points);
   set.shapes.resize(elements.size() * SHAPE_RECORDS);
   parallel_for(elements.size(), [&](std::size_t i) {

@@ -155,8 +155,9 @@ def test_a_stale_or_damaged_forward_state_is_refused_by_name(again):
     assert "does not exist" in refusal()
 
 
-def test_what_is_missing_is_refused_by_name(again):
-    assert "error: STEADY_STATE_KERNEL = " in again.lehmann("check", status=2, STEADY_STATE_KERNEL="T").stderr
+def test_a_steady_state_needs_its_length(again):
+    errors = again.lehmann("check", status=2, STEADY_STATE_KERNEL="T").stderr
+    assert "error: STEADY_STATE_LENGTH_IN_MINUTES = " in errors
 
 
 def test_the_anisotropic_sets_agree_with_each_other(tmp_path):

@@ -1,0 +1,4 @@
+/// Spreads a source over the points of the mesh.
+#pragma once
+
+#include "wave/placement.hpp"
