@@ -4,6 +4,14 @@
 #include <cmath>
 
 namespace lehmann {
+namespace {
+
+int base_step_of(const Simulation& forward, const ForwardFrames::Plan& plan, double time_step) {
+  const double skipped = plan.window ? plan.window->begin() - forward.warp().time(forward.first_step()) : 0;
+  return forward.first_step() + plan.stride * std::max(0, static_cast<int>(skipped / time_step) / plan.stride - 1);
+}
+
+}  // namespace
 
 ForwardFrames::ForwardFrames(Device& device, Wavefield& field, Simulation& forward, Acceleration& scratch,
                              const Communicator& ranks, const Plan& plan)
@@ -12,7 +20,9 @@ ForwardFrames::ForwardFrames(Device& device, Wavefield& field, Simulation& forwa
       forward_(forward),
       scratch_(scratch),
       plan_(plan),
-      count_(std::max(0, (forward.warp().last_step() - forward.first_step()) / plan.stride - 1)) {
+      base_step_(base_step_of(forward, plan, field.time_step())),
+      count_(std::max(0, (forward.warp().last_step() - base_step_) / plan.stride - 1)),
+      weighted_(device, plan.window ? field.runs().end : 0, "forward field") {
   const auto fitting = [&](std::size_t budget, std::size_t bytes) {
     return static_cast<int>(ranks.min(std::min<double>(count_ + 1, static_cast<double>(budget) / (bytes + 1.0))));
   };
@@ -24,8 +34,8 @@ ForwardFrames::ForwardFrames(Device& device, Wavefield& field, Simulation& forwa
         {{device, points, "forward field"}, {device, plan.with_acceleration ? points : 0, "forward field"}});
   }
 
-  // The first segment starts from rest and the last is never replayed. The adjoint field needs room for one state.
-  const int wanted = count_ > 0 ? segment_of(0) - 1 : 0;
+  // The first segment may start from rest, and the last is never replayed. The adjoint field needs room for one state.
+  const int wanted = count_ > 0 ? segment_of(0) - (base_step_ == forward.first_step() ? 1 : 0) : 0;
   const int kept = std::min(wanted, fitting(plan.host_budget, field.state_bytes()) - 1);
   for (int i = 1; i <= kept; ++i) checkpoints_[first_step(i * (wanted + 1) / (kept + 1))];
 }
@@ -51,17 +61,23 @@ void ForwardFrames::take_step(int step) {
 }
 
 void ForwardFrames::step_and_keep(int step) {
-  const int index = (step + scratch_.reach() - forward_.first_step()) / plan_.stride - 1;
+  const int index = (step + scratch_.reach() - base_step_) / plan_.stride - 1;
   if (index >= 0 && index < count_ && segment_of(index) == held_segment_) {
-    keep(frames_[index - first_frame(held_segment_)], step - step_of(index));
+    keep(index, step - step_of(index));
   }
   field_.advance([&](DeviceBuffer<Float4>& momentum) { forward_.source_term().add(step, momentum); });
 }
 
-void ForwardFrames::keep(ForwardFrame& frame, int offset) {
+void ForwardFrames::keep(int index, int offset) {
+  ForwardFrame& frame = frames_[index - first_frame(held_segment_)];
   const auto pack = [&](bool fluid, const DeviceBuffer<Float4>& values, DeviceBuffer<std::uint64_t>& packed) {
-    for (const auto [first, count] : field_.runs().of_medium(fluid))
-      device_.launch(kernels::adjoint, "pack_points", count, first, values, packed);
+    for (const auto [first, count] : field_.runs().of_medium(fluid)) {
+      if (plan_.window) {
+        const auto weight = static_cast<float>(plan_.window->weight(forward_.warp().time(step_of(index))));
+        device_.launch(kernels::adjoint, "add_to_difference", count, first, 0, weight, 0.0F, values, weighted_);
+      }
+      device_.launch(kernels::adjoint, "pack_points", count, first, plan_.window ? weighted_ : values, packed);
+    }
   };
   scratch_.take(offset, plan_.with_acceleration);
   if (offset == 0) pack(false, field_.displacement(), frame.field);

@@ -4,9 +4,11 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "adjoint/acceleration.hpp"
+#include "adjoint/steady_state.hpp"
 #include "wave/simulation.hpp"
 
 namespace lehmann {
@@ -25,6 +27,8 @@ class ForwardFrames {
     int stride;  ///< Steps from one frame to the next.
     bool with_acceleration;
     std::size_t device_budget, host_budget;  ///< [bytes]
+    /// If there is one, frames are kept only within it, and carry its weights.
+    std::optional<SteadyWindow> window;
   };
 
   /// It uses `scratch` while it steps. All ranks have to make the same calls.
@@ -32,7 +36,7 @@ class ForwardFrames {
                 const Plan& plan);
 
   [[nodiscard]] int count() const { return count_; }
-  [[nodiscard]] int step_of(int frame) const { return forward_.first_step() + (frame + 1) * plan_.stride; }
+  [[nodiscard]] int step_of(int frame) const { return base_step_ + (frame + 1) * plan_.stride; }
   /// The steps that `frame` takes in all, if it is called for each frame from the last to the first.
   [[nodiscard]] int replayed_steps() const;
 
@@ -53,15 +57,17 @@ class ForwardFrames {
   /// The step from which a segment is computed again.
   [[nodiscard]] int replay_start(int segment) const;
   void step_and_keep(int step);
-  void keep(ForwardFrame& frame, int offset);
+  void keep(int index, int offset);
 
   Device& device_;
   Wavefield& field_;
   Simulation& forward_;
   Acceleration& scratch_;
   Plan plan_;
+  int base_step_;  ///< A stride before the first frame.
   int count_, capacity_ = 1, held_segment_ = 0;
   std::vector<ForwardFrame> frames_;
+  DeviceBuffer<Float4> weighted_;
   std::map<int, Wavefield::State> checkpoints_;  ///< By step.
 };
 

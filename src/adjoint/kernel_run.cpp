@@ -20,17 +20,32 @@ struct Sampling {
 Sampling choose_sampling(Simulation& forward, double time_step, double shortest_period, const Communicator& ranks) {
   const double cycle = 2 * pi * time_step / shortest_period;  // in radians a step
   const double adjoint = std::lerp(TimeWarp::adjoint_pass, TimeWarp::adjoint_stop, 0.75) * cycle;
-  const double stride = 2 * pi / (adjoint + ranks.max(forward.source_term().bandwidth(6 * cycle)));
+  const double stride = 2 * pi / (adjoint + ranks.max(forward.source_term().bandwidth(TimeWarp::source_stop * cycle)));
   const int steps = static_cast<int>(stride / std::ceil(stride * time_step / (shortest_period / 10)));
   return {steps, static_cast<int>(stride / steps)};
+}
+
+std::optional<SteadyWindow> steady_window(const KernelChoice& choice, const TimeWarp& warp, double time_step,
+                                          double shortest_period, int stride) {
+  if (!choice.steady_state) return std::nullopt;
+  return SteadyWindow(*choice.steady_state, time_step, shortest_period, warp.time(warp.last_step() - 2 * stride));
+}
+
+/// In a steady state the adjoint field starts after the forward one has ended.
+TimeWarp adjoint_warp(const KernelChoice& choice, const TimeWarp& forward, double time_step, double shortest_period) {
+  if (!choice.steady_state) return forward;
+  TimeGrid record = choice.steady_state->record;
+  record.start += choice.steady_state->delay();
+  const TimeWarp later(time_step, shortest_period, forward.time(0), record);
+  return later.last_step() > forward.last_step() ? later : forward;
 }
 
 }  // namespace
 
 double kernel_workspace_bytes(double element_points, double mesh_points, const KernelChoice& choice) {
   const double sums = choice.stiffness ? general_kinds : love_kinds, geometry = 1 + 4 * SHAPE_RECORDS / 100.0;
-  return sizeof(float) *
-         (element_points * (sums + geometry) + mesh_points * (4 * (SOLIDS + 2) + (choice.hessian ? 2 : 1)));
+  return sizeof(float) * (element_points * (sums + geometry) +
+                          mesh_points * (4 * (SOLIDS + (choice.steady_state ? 3 : 2)) + (choice.hessian ? 2 : 1)));
 }
 
 class KernelRun::Work {
@@ -42,11 +57,17 @@ class KernelRun::Work {
         forward_(forward),
         problem_(problem),
         ranks_(ranks),
+        steady_state_(choice.steady_state),
+        adjoint_warp_(adjoint_warp(choice, forward.warp(), field.time_step(), problem.physics.shortest_period)),
         sampling_(choose_sampling(forward, field.time_step(), problem.physics.shortest_period, ranks)),
         acceleration_(backend, field, sampling_.steps * sampling_.updates),
         products_(backend, problem, ranks, choice.stiffness, choice.hessian),
         frames_(backend, field, forward, acceleration_, ranks,
-                {sampling_.steps * sampling_.updates, choice.hessian, choice.device_budget, choice.host_budget}) {}
+                {sampling_.steps * sampling_.updates, choice.hessian, choice.device_budget, choice.host_budget,
+                 steady_window(choice, forward.warp(), field.time_step(), problem.physics.shortest_period,
+                               sampling_.steps * sampling_.updates)}) {}
+
+  void observe_adjoint(AdjointObserver observer) { observer_ = std::move(observer); }
 
   void advance_forward(int steps) {
     forward_.advance(steps, [&](int step) { frames_.take_step(step); });
@@ -61,8 +82,11 @@ class KernelRun::Work {
   /// The adjoint field's step n is minus the forward one's, so the two fields of a product are at the same time.
   Sensitivity run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress) {
     forward_.check_stability();
-    AdjointField adjoint(backend_, field_, problem_, ranks_, forward_.warp(), forward_.first_step(), sources);
+    std::vector<AdjointSource> delayed;
+    if (steady_state_) sources = delayed = steady_state_->delayed(sources, problem_.physics.shortest_period);
+    AdjointField adjoint(backend_, field_, problem_, ranks_, adjoint_warp_, forward_.first_step(), sources);
     const double time_step = field_.time_step();
+    const double unit = adjoint.scale() * forward_.field_unit() * sampling_.steps * sampling_.updates * time_step;
     products_.clear();
     int done = 0;
     const auto count_step = [&] {
@@ -80,6 +104,7 @@ class KernelRun::Work {
         const ForwardFrame& frame = frames_.frame(index, count_step);
         acceleration_.take(offset, true);
         if (offset == 0) products_.add_strains(field_.displacement(), frame);
+        if (offset == 0 && observer_) observer_(step, unit);
         if (offset == acceleration_.reach()) products_.add_inertia(acceleration_.values(), frame), --index;
       }
       adjoint.retreat(step);
@@ -87,20 +112,22 @@ class KernelRun::Work {
     }
     checked_size(field_, forward_.warp().time(forward_.first_step()));
     if (progress) progress(done);
-    const double unit = adjoint.scale() * forward_.field_unit() * sampling_.steps * sampling_.updates * time_step;
     return products_.sensitivity(unit, unit * newton / metre);
   }
 
  private:
   static constexpr int check_interval = 200;
 
-  [[nodiscard]] int last_step() const { return forward_.warp().last_step(); }
+  [[nodiscard]] int last_step() const { return adjoint_warp_.last_step(); }
 
   Backend& backend_;
   Wavefield& field_;
   Simulation& forward_;
   const Discretization& problem_;
   Communicator ranks_;
+  std::optional<SteadyState> steady_state_;
+  TimeWarp adjoint_warp_;
+  AdjointObserver observer_;
   Sampling sampling_;
   Acceleration acceleration_;
   Products products_;
@@ -113,6 +140,7 @@ KernelRun::KernelRun(Backend& backend, Wavefield& field, Simulation& forward, co
 KernelRun::~KernelRun() = default;
 
 void KernelRun::advance_forward(int steps) { work_->advance_forward(steps); }
+void KernelRun::observe_adjoint(AdjointObserver observer) { work_->observe_adjoint(std::move(observer)); }
 int KernelRun::adjoint_steps() const { return work_->adjoint_steps(); }
 
 Sensitivity KernelRun::run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress) {

@@ -3,9 +3,11 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 
 #include "adjoint/sensitivity.hpp"
+#include "adjoint/steady_state.hpp"
 #include "wave/simulation.hpp"
 
 namespace lehmann {
@@ -16,6 +18,7 @@ struct KernelChoice {
   /// The bytes that this rank may spend on the forward field: on the device for its frames, and on the host for
   /// checkpoints, from which it rebuilds the frames that do not fit. The result does not depend on them.
   std::size_t device_budget = 0, host_budget = 0;
+  std::optional<SteadyState> steady_state;
 };
 
 /// The device memory [bytes] that a KernelRun needs for so many elements' points and mesh points, beside the
@@ -32,6 +35,11 @@ class KernelRun {
 
   /// In place of `forward.advance`: it also keeps the field. Once `forward.is_done()`, its seismograms can be read.
   void advance_forward(int steps);
+
+  /// For a kernel of the caller's own. `observer` is called whenever the adjoint field is at the step of a frame. A
+  /// product of the field with a force, times `unit` and summed over the calls, is the time integral of that product.
+  using AdjointObserver = std::function<void(int step, double unit)>;
+  void observe_adjoint(AdjointObserver observer);
 
   /// The steps of the adjoint run, with those that rebuild the forward field.
   [[nodiscard]] int adjoint_steps() const;

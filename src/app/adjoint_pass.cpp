@@ -8,6 +8,7 @@
 #include "formats/adjoint_keys.hpp"
 #include "formats/kernel_output.hpp"
 #include "formats/regular_kernels.hpp"
+#include "formats/steady_state_keys.hpp"
 
 namespace lehmann {
 namespace {
@@ -39,7 +40,13 @@ AdjointPass::AdjointPass(const RunDirectory& run, AdjointInput input, const Disc
 
 void AdjointPass::keep_forward_field(Backend& backend, Wavefield& field, const KernelChoice& choice) {
   choice_ = choice;
+  choice_.steady_state = steady_state_of(run_);
   kernels_ = std::make_unique<KernelRun>(backend, field, forward_, problem_, ranks_, choice_);
+}
+
+void AdjointPass::add_kernel(KernelRun::AdjointObserver observer, std::function<KernelFile()> file) {
+  kernels_->observe_adjoint(std::move(observer));
+  added_file_ = std::move(file);
 }
 
 void AdjointPass::advance_forward(int steps) { kernels_ ? kernels_->advance_forward(steps) : forward_.advance(steps); }
@@ -56,7 +63,8 @@ void AdjointPass::complete(SolverLog* log, RunRecord& record) {
   if (!kernels_) return;
   const Sensitivity sensitivity = run_adjoint(log, record.kernels.emplace());
   kernels_.reset();  // its frames make room for the output
-  const std::vector<KernelFile> files = kernel_files(run_, problem_.mesh, problem_.model, sensitivity);
+  std::vector<KernelFile> files = kernel_files(run_, problem_.mesh, problem_.model, sensitivity);
+  if (added_file_) files.push_back(added_file_());
   write_kernels(run_, problem_.mesh, problem_.model, files, ranks_);
   if (!input_.grid.empty()) write_regular_kernels(run_, problem_, input_.grid, files, ranks_);
   ranks_.barrier();

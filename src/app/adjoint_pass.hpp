@@ -6,6 +6,7 @@
 #include "adjoint/kernel_run.hpp"
 #include "app/adjoint_input.hpp"
 #include "app/run_record.hpp"
+#include "formats/kernel_files.hpp"
 #include "formats/logs.hpp"
 
 namespace lehmann {
@@ -19,6 +20,8 @@ class AdjointPass {
 
   /// For a run that makes kernels, before the forward field advances.
   void keep_forward_field(Backend& backend, Wavefield& field, const KernelChoice& choice);
+  /// After that, for one more kernel: `observer` sums it during the adjoint run, and `file` is written with the others.
+  void add_kernel(KernelRun::AdjointObserver observer, std::function<KernelFile()> file);
   void advance_forward(int steps);
 
   /// Once the forward run is done: measures the misfit and writes its table, runs the adjoint field and writes the
@@ -37,6 +40,7 @@ class AdjointPass {
   const Communicator& ranks_;
   KernelChoice choice_;
   std::unique_ptr<KernelRun> kernels_;
+  std::function<KernelFile()> added_file_;
 };
 
 /// The stations whose seismograms this rank records, in the order of `receivers().own`.

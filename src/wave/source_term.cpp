@@ -24,8 +24,11 @@ std::vector<Excitation> excitations_of(const Discretization& problem, std::span<
   return excitations;
 }
 
-SourceTerm::SourceTerm(Device& device, std::vector<Excitation> excitations)
-    : device_(device), first_step_(std::numeric_limits<int>::max()), settled_step_(std::numeric_limits<int>::min()) {
+SourceTerm::SourceTerm(Device& device, std::vector<Excitation> excitations, SpreadSource* spread)
+    : device_(device),
+      spread_(spread),
+      first_step_(spread != nullptr ? spread->first_step() : std::numeric_limits<int>::max()),
+      settled_step_(std::numeric_limits<int>::min()) {
   std::map<std::vector<int>, std::size_t> cluster_on;
   std::unordered_map<int, int> column_of_point;
   std::vector<int> points;
@@ -58,7 +61,7 @@ SourceTerm::SourceTerm(Device& device, std::vector<Excitation> excitations)
 
 double SourceTerm::bandwidth(double highest) const {
   constexpr int bins = 48;
-  double widest = 0;
+  double widest = spread_ != nullptr ? spread_->bandwidth() : 0;
   for (const Cluster& cluster : clusters_) {
     for (const Term& term : cluster.terms) {
       const std::vector<float>& values = term.history.values;
@@ -105,6 +108,7 @@ void SourceTerm::tabulate(int step) {
 }
 
 void SourceTerm::add(int step, DeviceBuffer<Float4>& momentum) {
+  if (spread_ != nullptr) spread_->add(step, momentum);
   if (clusters_.empty() || step < first_step_) return;
   step = std::min(step, settled_step_);
   if (!has_table_ || step < table_step_ || step >= table_step_ + rows_) tabulate(step);

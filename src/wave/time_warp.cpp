@@ -8,8 +8,6 @@
 namespace lehmann {
 namespace {
 
-// In cycles per shortest period: sources are whole up to the first and gone at the second.
-constexpr double source_pass = 2, source_stop = 6;
 /// How far the sources' filter reaches in time, in shortest periods.
 constexpr double filter_reach = 1.6;
 /// The fastest frequency travels this much too fast, at the longest step.
@@ -31,7 +29,7 @@ TimeWarp::TimeWarp(double time_step, double shortest_period, double origin, cons
   const double end = output.end() + (filtered ? 25 * output.interval : 0);
   // The shift of a frequency grows as its cube, so after n steps it blurs the record's end into an Airy function of
   // width (n / 8)^(1/3) steps. Five widths keep the taper's forerunner out of the output.
-  const double steps = (end - origin) / time_step, blur = 5 * std::cbrt(steps / 8);
+  const double steps = (end - origin) / time_step, blur = 5 * std::cbrt(std::abs(steps) / 8);
   last_step_ = static_cast<int>(std::ceil(steps + blur)) + (spare_samples + taper_samples) * record_stride_;
 }
 
@@ -95,7 +93,8 @@ History TimeWarp::warp_adjoint_source(const TimeGrid& grid, std::span<const floa
 Resampler::Mapping TimeWarp::to_true_frequencies() const {
   // The band ends only where the record does. A narrower one would ring with the taper, back into the output.
   const double stop = true_frequency(pi / (record_stride_ * time_step_)), nyquist = pi / output_.interval;
-  return {origin_, stop, largest_shift * last_step_ * time_step_ + 25 * output_.interval,
+  const double farthest = std::max(last_step_ * time_step_, origin_ - output_.start);
+  return {origin_, stop, largest_shift * farthest + 25 * output_.interval,
           [this](double omega) { return scheme_frequency(omega); },
           [=](double omega) {
             return roll_off(omega, alias_pass * stop, stop) * roll_off(omega, alias_pass * nyquist, nyquist);

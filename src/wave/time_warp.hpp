@@ -31,8 +31,10 @@ class TimeWarp {
  public:
   /// The warp needs a step of at most this part of the shortest period.
   static constexpr double longest_step = 1.0 / 30;
+  /// In cycles per shortest period: sources are whole up to the first and gone at the second.
+  static constexpr double source_pass = 2, source_stop = 6;
 
-  /// `origin` [s] should be about where the sources start: the shift in time grows from there.
+  /// The shift in time grows with the distance from `origin` [s], which is thus best where the sources start.
   TimeWarp(double time_step, double shortest_period, double origin, const TimeGrid& output);
 
   [[nodiscard]] double time(int step) const { return origin_ + step * time_step_; }
