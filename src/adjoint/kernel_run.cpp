@@ -90,8 +90,7 @@ class KernelRun::Work {
     products_.clear();
     int done = 0;
     const auto count_step = [&] {
-      if (++done % check_interval != 0) return;
-      checked_size(field_, forward_.warp().time(last_step() - done));
+      if (++done % check_interval == 0) checked_size(field_, forward_.warp().time(last_step() - done));
       if (progress) progress(done);
     };
     for (int step = last_step(), index = frames_.count() - 1; index >= 0; --step) {

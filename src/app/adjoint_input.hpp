@@ -14,6 +14,7 @@ struct AdjointInput {
   std::vector<AdjointSource> sources;
   std::vector<StationObservations> observations;  ///< By station; empty for those that were not read.
   std::vector<Site> grid;                         ///< Of SAVE_REGULAR_KL.
+  bool is_whole = false;                          ///< Of all stations: a rank that has this need not read its own.
 };
 
 /// Of these stations. Throws one InputError with the errors in all their files.

@@ -35,7 +35,8 @@ AdjointPass::AdjointPass(const RunDirectory& run, AdjointInput input, const Disc
                          Simulation& forward, const Communicator& ranks)
     : run_(run), input_(std::move(input)), problem_(problem), forward_(forward), ranks_(ranks) {
   Diagnostics already_reported;
-  if (!ranks_.is_root()) input_ = read_adjoint_input(run_, own_stations(forward_), already_reported);
+  if (!ranks_.is_root() && !input_.is_whole)
+    input_ = read_adjoint_input(run_, own_stations(forward_), already_reported);
 }
 
 void AdjointPass::keep_forward_field(Backend& backend, Wavefield& field, const KernelChoice& choice) {
@@ -53,7 +54,8 @@ void AdjointPass::advance_forward(int steps) { kernels_ ? kernels_->advance_forw
 
 void AdjointPass::complete(SolverLog* log, RunRecord& record) {
   if (simulation_type(run_.parameters) == SimulationType::gradient) {
-    record.misfit = compare();
+    std::vector<MeasuredWindow> windows = measure();
+    record.misfit = ranks_.is_root() ? write_misfit_table(run_, std::move(windows)) : 0;
     if (log != nullptr) {
       log->note(fmt::format("total misfit = {:.9e}\n\n", *record.misfit));
       fmt::print("Misfit   {:.9e}; the windows are in {}\n", *record.misfit,
@@ -71,7 +73,7 @@ void AdjointPass::complete(SolverLog* log, RunRecord& record) {
   if (log != nullptr) fmt::print("Kernels  are in {}\n", kernel_folder(run_).string());
 }
 
-double AdjointPass::compare() {
+std::vector<MeasuredWindow> AdjointPass::measure() {
   const MisfitRule rule = misfit_rule(run_);
   const std::vector<int> stations = own_stations(forward_);
   std::vector<StationMisfit> misfits(stations.size());
@@ -95,7 +97,7 @@ double AdjointPass::compare() {
   }
   input_.observations.clear();
   gather_windows(windows, ranks_);
-  return ranks_.is_root() ? write_misfit_table(run_, std::move(windows)) : 0;
+  return windows;
 }
 
 Sensitivity AdjointPass::run_adjoint(SolverLog* log, KernelRecord& record) {
@@ -115,10 +117,10 @@ Sensitivity AdjointPass::run_adjoint(SolverLog* log, KernelRecord& record) {
     log->report_adjoint(static_cast<double>(done) / record.steps, loop.seconds());
     progress->update(done);
   };
-  Sensitivity sensitivity = kernels_->run_adjoint(input_.sources, report);
+  Sensitivity found = sensitivity(report);
   report(record.steps);
   record.seconds = loop.seconds();
-  return sensitivity;
+  return found;
 }
 
 }  // namespace lehmann

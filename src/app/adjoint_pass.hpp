@@ -28,9 +28,17 @@ class AdjointPass {
   /// kernels, as far as the Par_file asks. Only the root rank has a `log`.
   void complete(SolverLog* log, RunRecord& record);
 
+  // The steps of `complete`, for a caller that wants no files.
+  /// Compares the seismograms with the observations, which makes the adjoint sources. The root rank gets all windows.
+  std::vector<MeasuredWindow> measure();
+  void add_source(AdjointSource source) { input_.sources.push_back(std::move(source)); }
+  [[nodiscard]] int adjoint_steps() const { return kernels_->adjoint_steps(); }
+  /// Runs the adjoint field. `progress` gets the steps done so far.
+  Sensitivity sensitivity(const std::function<void(int)>& progress) {
+    return kernels_->run_adjoint(input_.sources, progress);
+  }
+
  private:
-  /// Makes the adjoint sources, and returns the total misfit on the root rank.
-  double compare();
   Sensitivity run_adjoint(SolverLog* log, KernelRecord& record);
 
   const RunDirectory& run_;

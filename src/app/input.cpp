@@ -31,7 +31,7 @@ std::vector<std::size_t> outside_mesh(const Lattice& lattice, const EarthModel& 
 void check_sources(const RunDirectory& run, const Lattice& lattice, Diagnostics& diagnostics) {
   for (const std::size_t index : outside_mesh(lattice, run.model.earth, run.sources)) {
     const PointSource& source = run.event.sources[index];
-    diagnostics.error({source_file(run.path, run.parameters), source.depth_line},
+    diagnostics.error({run.sources_name, source.depth_line},
                       fmt::format("the source at latitude {}, longitude {} and depth {} km is outside the mesh",
                                   source.location.latitude, source.location.longitude, source.location.depth),
                       "a place within the chunks that the Par_file sets, above the inner core");
@@ -43,11 +43,11 @@ void check_stations(const RunDirectory& run, const Lattice& lattice, Diagnostics
   const std::vector<std::size_t> dropped = outside_mesh(lattice, run.model.earth, run.receivers);
   for (std::size_t i = 0; i < std::min(dropped.size(), most_named); ++i) {
     const Station& station = run.stations[dropped[i]];
-    diagnostics.warning({station_file(run.path, run.parameters), station.line},
+    diagnostics.warning({run.stations_name, station.line},
                         fmt::format("station {} is outside the mesh and gets no seismograms", station.code()));
   }
   if (dropped.size() > most_named) {
-    diagnostics.warning({station_file(run.path, run.parameters)},
+    diagnostics.warning({run.stations_name},
                         fmt::format("{} more stations are outside the mesh, which leaves {}",
                                     dropped.size() - most_named, run.stations.size() - dropped.size()));
   }
@@ -56,7 +56,7 @@ void check_stations(const RunDirectory& run, const Lattice& lattice, Diagnostics
 }  // namespace
 
 RunDirectory read_input(const Request& request) {
-  RunDirectory run = read_run_directory(request.directory, request.overrides);
+  RunDirectory run = read_run_directory(request.directory, request.overrides, request.given);
   const Lattice lattice(run.mesh, design_layering(run.mesh, run.model.earth));
   Diagnostics diagnostics;
   check_sources(run, lattice, diagnostics);

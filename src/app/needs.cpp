@@ -62,6 +62,7 @@ Needs needs_of_mesh(const RunDirectory& run, const MeshSpec& spec) {
   }
   const double period = run.physics.shortest_period;
   needs.time_step = std::min(step_gain * lattice.layering().step_estimate, TimeWarp::longest_step * period);
+  if (run.sources.empty()) return needs;
   const TimeWarp warp(needs.time_step, period, run.output_grid.start, run.output_grid);
   needs.steps = warp.last_step() - std::min(0, warp.warp_source(run.sources.front().history).first);
 

@@ -59,7 +59,7 @@ WindowTable read_window_table(const RunDirectory& run, Diagnostics& diagnostics)
     const Window window = parse_window(columns, place, run.output_grid, diagnostics);
     if (station == stations.end()) {
       diagnostics.error(place, fmt::format("the station {} is unknown", in_quotes(columns[0])),
-                        "NET.STA of a station in " + station_file(run.path, run.parameters));
+                        "NET.STA of a station in " + run.stations_name);
     } else if (component.size() != 1) {
       diagnostics.error(place, fmt::format("the component {} is unknown", in_quotes(columns[1])), "N, E, R, T or Z");
     } else {

@@ -27,9 +27,9 @@ std::string file_in(const std::filesystem::path& directory, const std::string& n
 /// A file that cannot be read gives an error and an empty result.
 template <class Result>
 Result parse_file(Result (*parse)(std::string_view, const std::string&, Diagnostics&), const std::string& file,
-                  Diagnostics& diagnostics) {
+                  Diagnostics& diagnostics, const std::optional<InputText>& given = {}) {
   try {
-    return parse(read_text_file(file, longest_list), file, diagnostics);
+    return parse(given ? given->text : read_text_file(file, longest_list), file, diagnostics);
   } catch (const InputError& error) {
     diagnostics.error(error);
     return {};
@@ -112,8 +112,8 @@ void check_source_depths(const RunDirectory& run, Diagnostics& diagnostics) {
       fault = fmt::format("is below the mesh, which is cut off at {:g} km", run.mesh.cutoff_depth);
     }
     if (fault.empty()) continue;
-    diagnostics.error({source_file(run.path, run.parameters), source.depth_line},
-                      fmt::format("depth = {} {}", depth, fault), "a depth in km, within a solid part of the mesh");
+    diagnostics.error({run.sources_name, source.depth_line}, fmt::format("depth = {} {}", depth, fault),
+                      "a depth in km, within a solid part of the mesh");
   }
 }
 
@@ -167,6 +167,25 @@ std::vector<std::string> notes_for_log(const RunDirectory& run, const PulseRules
   return notes;
 }
 
+/// All but the event. It throws only if there is no model to go on with.
+RunDirectory read_planet(const std::filesystem::path& path, const Parameters& parameters, const GivenInput& given,
+                         Diagnostics& diagnostics) {
+  std::optional<NamedModel> model =
+      given.model != nullptr ? *given.model : load_model(model_request(path, parameters), diagnostics);
+  if (!model) diagnostics.throw_errors();
+  RunDirectory run{path, parameters, {}, {}, std::move(model).value()};
+  run.mesh = mesh_spec(parameters, run.model, diagnostics);
+  run.physics = chosen_physics(parameters, run.mesh, run.model.earth);
+  return run;
+}
+
+void accept_input(RunDirectory& run, const GivenInput& given, const Diagnostics& diagnostics) {
+  diagnostics.throw_errors();
+  if (run.model.gll && given.model == nullptr)
+    run.model.notes.push_back(run.model.gll->fit_to(run.mesh, run.model.earth));
+  run.warnings = diagnostics.warnings();
+}
+
 }  // namespace
 
 std::string source_file(const std::filesystem::path& directory, const Parameters& parameters) {
@@ -178,37 +197,44 @@ std::string station_file(const std::filesystem::path& directory, const Parameter
 }
 
 Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,
-                           Diagnostics& diagnostics) {
+                           Diagnostics& diagnostics, const GivenInput& given) {
+  if (!given.has_par_file) return {"", "", overrides, diagnostics};
   const std::string file = file_in(path, "DATA/Par_file");
   return {read_text_file(file, longest_par_file), file, overrides, diagnostics};
 }
 
-RunDirectory read_run_directory(const std::filesystem::path& path, const std::vector<std::string>& overrides) {
+RunDirectory read_run_directory(const std::filesystem::path& path, const std::vector<std::string>& overrides,
+                                const GivenInput& given) {
   Diagnostics diagnostics;
-  const Parameters parameters = read_parameters(path, overrides, diagnostics);
+  const Parameters parameters = read_parameters(path, overrides, diagnostics, given);
   check_chunks(parameters, diagnostics);
   check_switches(parameters, diagnostics);
   check_movie_keys(parameters, diagnostics);
   check_adjoint_keys(parameters, diagnostics);
 
+  if (!given.has_event) {
+    RunDirectory run = read_planet(path, parameters, given, diagnostics);
+    accept_input(run, given, diagnostics);
+    return run;
+  }
+
+  const std::string sources_name = given.sources ? given.sources->name : source_file(path, parameters);
+  const std::string stations_name = given.stations ? given.stations->name : station_file(path, parameters);
   Event event = parse_file(parameters.flag("USE_FORCE_POINT_SOURCE") ? parse_force_sources : parse_moment_sources,
-                           source_file(path, parameters), diagnostics);
+                           sources_name, diagnostics, given.sources);
   check_time_function_keys(parameters, event, diagnostics);
   PulseRules rules;
   if (const std::string& name = parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
     rules.from_file = parse_file(parse_time_function, file_in(path, name), diagnostics);
   }
-  std::vector<Station> stations = parse_file(parse_stations, station_file(path, parameters), diagnostics);
-  if (stations.empty()) diagnostics.warning({station_file(path, parameters)}, "has no stations");
+  std::vector<Station> stations = parse_file(parse_stations, stations_name, diagnostics, given.stations);
+  if (stations.empty()) diagnostics.warning({stations_name}, "has no stations");
 
-  std::optional<NamedModel> model = load_model(model_request(path, parameters), diagnostics);
-  if (!model) diagnostics.throw_errors();
-
-  RunDirectory run{path, parameters, std::move(event), std::move(stations), std::move(model).value()};
+  RunDirectory run = read_planet(path, parameters, given, diagnostics);
+  run.event = std::move(event), run.sources_name = sources_name;
+  run.stations = std::move(stations), run.stations_name = stations_name;
   const EarthModel& earth = run.model.earth;
-  run.mesh = mesh_spec(parameters, run.model, diagnostics);
-  run.physics = chosen_physics(parameters, run.mesh, earth);
-  run.receivers = place_receivers(run, station_file(path, parameters), diagnostics);
+  run.receivers = place_receivers(run, stations_name, diagnostics);
   check_source_depths(run, diagnostics);
   if (run.event.sources.empty()) diagnostics.throw_errors();
 
@@ -220,10 +246,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   const int stride = parameters.integer("NTSTEP_BETWEEN_OUTPUT_SAMPLE");
   run.output_grid = {run.peer_grid.start, step * stride, run.peer_grid.samples / stride};
   check_misfit_periods(parameters, run.physics.shortest_period, run.output_grid.interval, diagnostics);
-  diagnostics.throw_errors();
-
-  if (run.model.gll) run.model.notes.push_back(run.model.gll->fit_to(run.mesh, earth));
-  run.warnings = diagnostics.warnings();
+  accept_input(run, given, diagnostics);
   run.notes = notes_for_log(run, rules);
   return run;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "formats/event.hpp"
+#include "formats/given_input.hpp"
 #include "formats/model_names.hpp"
 #include "formats/parameters.hpp"
 #include "formats/stations.hpp"
@@ -31,6 +32,8 @@ struct RunDirectory {
   TimeGrid peer_grid;    ///< SPECFEM3D_GLOBE's steps, in which the Par_file counts frames and reports.
   TimeGrid output_grid;  ///< The seismograms' samples: every NTSTEP_BETWEEN_OUTPUT_SAMPLE-th of those.
 
+  std::string sources_name, stations_name;  ///< What messages call their files.
+
   // For the log. The notes include the model's.
   std::vector<std::string> warnings, notes;
 
@@ -43,9 +46,10 @@ std::string station_file(const std::filesystem::path& directory, const Parameter
 
 /// Only the Par_file, for what has to start before the model is read.
 Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,
-                           Diagnostics& diagnostics);
+                           Diagnostics& diagnostics, const GivenInput& given = {});
 
 /// Writes nothing. `overrides` have the form KEY=VALUE. Throws one InputError with every error of every file.
-RunDirectory read_run_directory(const std::filesystem::path& path, const std::vector<std::string>& overrides = {});
+RunDirectory read_run_directory(const std::filesystem::path& path, const std::vector<std::string>& overrides = {},
+                                const GivenInput& given = {});
 
 }  // namespace lehmann
