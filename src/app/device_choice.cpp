@@ -27,8 +27,27 @@ Wish wish_of(std::string_view backend, const Parameters& parameters) {
     backend = runtime == 1 ? "cuda" : runtime == 2 ? "opencl" : "";
   }
   Wish wish{.platform = name_part(parameters, "GPU_PLATFORM"), .name = name_part(parameters, "GPU_DEVICE")};
+  if (!parameters.text("DEVICE").empty()) wish.name = lower_case(parameters.text("DEVICE")), wish.needs_gpu = false;
   if (backend == "cuda" || backend == "opencl") wish.backends = {backend}, wish.needs_gpu = false;
   return wish;
+}
+
+std::vector<std::string> comma_list(std::string text) {
+  std::replace(text.begin(), text.end(), ',', ' ');
+  const std::vector<std::string_view> words = split_words(text);
+  return {words.begin(), words.end()};
+}
+
+/// Nothing, unless `list` holds only the numbers of these devices: 100 is more likely a part of a name.
+std::vector<DeviceInfo> devices_by_number(const std::vector<DeviceInfo>& devices, const std::string& list) {
+  std::vector<DeviceInfo> named;
+  for (const std::string& word : comma_list(list)) {
+    const auto found = std::find_if(devices.begin(), devices.end(),
+                                    [&](const DeviceInfo& device) { return std::to_string(device.index) == word; });
+    if (found == devices.end()) return {};
+    named.push_back(*found);
+  }
+  return named;
 }
 
 std::vector<DeviceInfo> suitable_devices(const Wish& wish, const DeviceFinder& find) {
@@ -37,6 +56,8 @@ std::vector<DeviceInfo> suitable_devices(const Wish& wish, const DeviceFinder& f
   };
   for (const std::string_view backend : wish.backends) {
     std::vector<DeviceInfo> devices = find(backend);
+    if (std::vector<DeviceInfo> named = devices_by_number(devices, wish.name); !named.empty()) return named;
+    if (wish.name.size() == 1) continue;  // a number that is too large, which almost any name would hold
     std::erase_if(devices, [&](const DeviceInfo& device) {
       return !has(device.name, wish.name) || (backend == "opencl" && !has(device.platform, wish.platform));
     });
@@ -53,6 +74,7 @@ InputError missing_device(const std::string& backend, const Parameters& paramete
   for (const std::string_view key : {"GPU_MODE", "GPU_RUNTIME", "GPU_PLATFORM", "GPU_DEVICE"}) {
     if (parameters.flag("GPU_MODE") && parameters.is_given(key)) asked.push_back(parameters.statement(key));
   }
+  if (!parameters.text("DEVICE").empty()) asked.push_back(parameters.statement("DEVICE"));
   std::string existing = "the CPU (--backend cpu, or GPU_MODE = .false.)";
   for (const std::string_view other : Wish().backends) {
     for (const DeviceInfo& device : find(other)) existing += "\n             " + device_line(device);
@@ -67,10 +89,11 @@ DeviceChoice choose_device(const std::string& backend, const Parameters& paramet
                            const DeviceFinder& find) {
   if (backend == "cpu") return {};
   const std::vector<DeviceInfo> devices = suitable_devices(wish_of(backend, parameters), find);
-  const bool is_up_to_file = backend.empty() && parameters.is_given("GPU_MODE");
+  const bool is_named = !parameters.text("DEVICE").empty();
+  const bool is_up_to_file = backend.empty() && !is_named && parameters.is_given("GPU_MODE");
   if (devices.empty()) {
     const bool is_needed = is_up_to_file ? parameters.flag("GPU_MODE") : !backend.empty() && backend != "auto";
-    if (is_needed) throw missing_device(backend, parameters, find);
+    if (is_needed || is_named) throw missing_device(backend, parameters, find);
     return {};
   }
   if (is_up_to_file && !parameters.flag("GPU_MODE")) {
@@ -79,6 +102,19 @@ DeviceChoice choose_device(const std::string& backend, const Parameters& paramet
   }
   const int count = static_cast<int>(devices.size()), turn = place.rank % count;
   return {devices[turn], (place.ranks - turn + count - 1) / count};
+}
+
+Stages compared_stages(const Parameters& parameters) {
+  Stages stages;
+  for (const std::string& word : comma_list(lower_case(parameters.text("COMPARE_WITH_CPU")))) {
+    const auto* const name = std::find(stage_names.begin(), stage_names.end(), word);
+    if (name == stage_names.end() && word != "all") {
+      throw InputError(parameters.place("COMPARE_WITH_CPU"), fmt::format("COMPARE_WITH_CPU has no stage \"{}\"", word),
+                       fmt::format("all, {}", fmt::join(stage_names, ", ")));
+    }
+    word == "all" ? stages.set() : stages.set(name - stage_names.begin());
+  }
+  return stages;
 }
 
 std::string device_line(const DeviceInfo& device) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "formats/parameters.hpp"
-#include "runtime/device.hpp"
+#include "wave/compared_backend.hpp"
 
 namespace lehmann {
 
@@ -28,6 +28,9 @@ using DeviceFinder = std::function<std::vector<DeviceInfo>(std::string_view)>;
 /// `backend` is that of a Request. Throws InputError, with the devices that exist, if none is as asked for.
 DeviceChoice choose_device(const std::string& backend, const Parameters& parameters, NodePlace place,
                            const DeviceFinder& find);
+
+/// Those of COMPARE_WITH_CPU. Throws InputError.
+Stages compared_stages(const Parameters& parameters);
 
 /// cuda 0: NVIDIA H100 (NVIDIA CUDA), 85.0 GB
 std::string device_line(const DeviceInfo& device);

@@ -11,7 +11,11 @@ PendingDevice::PendingDevice(const Request& request, const Communicator& ranks) 
   const auto open = [parameters = read_parameters(request.directory, request.overrides, reported_with_the_rest),
                      backend = request.backend, place = NodePlace{ranks.rank_on_node(), ranks.ranks_on_node()}] {
     Opened opened{choose_device(backend, parameters, place, find_devices)};
-    if (opened.choice.device) opened.backend = open_device(*opened.choice.device);
+    const Stages compared = compared_stages(parameters);
+    if (!opened.choice.device) return opened;
+    opened.backend = open_device(*opened.choice.device);
+    if (compared.any()) opened.backend = compared_with_cpu(opened.backend, compared);
+    if (parameters.flag("CHECK_DEVICE_CALLS")) opened.backend->check_every_call();
     return opened;
   };
   opened_ = std::async(std::launch::async, open).share();

@@ -1,5 +1,6 @@
 #include "app/run_record.hpp"
 
+#include <fmt/format.h>
 #include <omp.h>
 #include <sys/resource.h>
 
@@ -13,6 +14,22 @@ namespace lehmann {
 
 double RunRecord::nanoseconds_per_element_step() const {
   return 1e9 * loop_seconds / steps / (static_cast<double>(element_points) / points_of_standard_element);
+}
+
+void RunRecord::measure(const Device& used, HaloExchange& exchange, const Communicator& all) {
+  peak_host_bytes = all.sum(lehmann::peak_host_bytes());
+  peak_device_bytes = all.sum(static_cast<double>(used.peak_bytes()));
+  const auto mean = [&](double value) { return all.sum(value) / all.size(); };
+  const HaloTiming timing = exchange.timing();
+  halo.timing = {mean(timing.hiding), mean(timing.exposed)};
+  for (const Route route : {Route::direct, Route::borrowed, Route::staged}) {
+    halo.partners.at(static_cast<std::size_t>(route)) = mean(exchange.messages().count(route));
+  }
+}
+
+std::string RunRecord::memory_line() const {
+  return fmt::format("peak memory of all ranks: {} on the host, {} on the device", bytes_text(peak_host_bytes),
+                     bytes_text(peak_device_bytes));
 }
 
 std::filesystem::path run_record_path(const RunDirectory& run) { return run.output_folder() / "run.json"; }
@@ -36,6 +53,12 @@ void write_run_record(const RunDirectory& run, const RunRecord& record) {
   json["ns_per_element_step"] = record.nanoseconds_per_element_step();
   json["peak_memory_bytes"] = {{"host", static_cast<std::int64_t>(record.peak_host_bytes)},
                                {"device", static_cast<std::int64_t>(record.peak_device_bytes)}};
+  if (record.ranks > 1) {
+    const auto& [direct, borrowed, staged] = record.halo.partners;
+    json["halo"] = {{"interior_s", record.halo.timing.hiding},
+                    {"exposed_s", record.halo.timing.exposed},
+                    {"partners", {{"direct", direct}, {"borrowed", borrowed}, {"staged", staged}}}};
+  }
   if (record.misfit) json["misfit"] = *record.misfit;
   if (record.kernels) {
     json["adjoint_steps"] = record.kernels->steps;

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "formats/run_directory.hpp"
-#include "runtime/device.hpp"
+#include "runtime/halo.hpp"
 
 namespace lehmann {
 
@@ -14,6 +14,12 @@ namespace lehmann {
 struct KernelRecord {
   int steps = 0;
   double seconds = 0, device_budget = 0, host_budget = 0;
+};
+
+/// The halo exchange, as the means over the ranks.
+struct HaloRecord {
+  HaloTiming timing;
+  std::array<double, 3> partners{};  ///< By Route.
 };
 
 /// Sizes are those of all ranks together.
@@ -27,7 +33,12 @@ struct RunRecord {
   double peak_host_bytes = 0, peak_device_bytes = 0;
   std::optional<double> misfit;
   std::optional<KernelRecord> kernels;
+  HaloRecord halo;
 
+  /// Takes the peaks of memory and the halo's figures, at the end of a run. All ranks take part.
+  void measure(const Device& used, HaloExchange& exchange, const Communicator& all);
+  /// For the log.
+  [[nodiscard]] std::string memory_line() const;
   /// The loop's time for one step of 125 element points.
   [[nodiscard]] double nanoseconds_per_element_step() const;
 };

@@ -16,7 +16,12 @@ std::vector<Key> device_keys() {
              "when there is one. `--backend` overrides it."),
     number_key("GPU_RUNTIME", 0, {0, 3}, "1 for CUDA, 2 for OpenCL; otherwise whichever finds a device.", with_gpu),
     text_key("GPU_PLATFORM", "*", "Part of the OpenCL platform's name.", with_gpu),
-    text_key("GPU_DEVICE", "*", "Part of the device's name.", with_gpu),
+    text_key("GPU_DEVICE", "*", "Part of the device's name, or numbers that `lehmann devices` lists, such as `0,2`.",
+             with_gpu),
+    text_key("DEVICE", "", "Lehmann's own, and the same as `--device`. Like `GPU_DEVICE`, but whatever `GPU_MODE` says."),
+    flag_key("CHECK_DEVICE_CALLS", false, "Lehmann's own. Wait for every call of the device, and name one that fails."),
+    text_key("COMPARE_WITH_CPU", "", "Lehmann's own. Stages to repeat on the CPU, until one differs: `all`, or some of "
+             "`update,forces,coupling,sources,assembly,transfers,kernels`."),
   };
 }
 // clang-format on

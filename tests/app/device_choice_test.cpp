@@ -40,6 +40,16 @@ std::string chosen(const Machine& machine, const std::string& backend, std::stri
   return device ? device->backend + ' ' + device->name : "cpu";
 }
 
+TEST(DeviceChoice, TakesNumbersAsWellAsNames) {
+  EXPECT_EQ(chosen(workstation(), "", "GPU_MODE = T\nGPU_DEVICE = 1"), "cuda H100");
+  EXPECT_EQ(chosen(workstation(), "opencl", "DEVICE = 0"), "opencl pthread");
+  EXPECT_EQ(chosen(workstation(), "", "GPU_MODE = F\nDEVICE = radeon"), "opencl Radeon VII");
+  EXPECT_EQ(chosen(workstation(), "", "DEVICE = 100"), "cuda Tesla V100");
+  EXPECT_EQ(choose(workstation(), "opencl", "DEVICE = 2, 1", {3, 4}).device.value_or(DeviceInfo()).index, 1);
+  EXPECT_THAT([] { chosen({workstation()[3]}, "", "DEVICE = 1"); },
+              ThrowsMessage<InputError>(AllOf(HasSubstr("DEVICE = 1"), HasSubstr("cuda 0: Tesla V100"))));
+}
+
 TEST(DeviceChoice, PrefersCudaThenAnOpenClGpuThenTheCpu) {
   EXPECT_EQ(chosen(workstation(), ""), "cuda Tesla V100");
   EXPECT_EQ(chosen({laptop()[0], workstation()[1]}, ""), "opencl Radeon VII");

@@ -6,6 +6,8 @@
 #include <list>
 #include <vector>
 
+#include "runtime/messages.hpp"
+
 namespace lehmann {
 namespace {
 
@@ -85,6 +87,15 @@ TEST(DeviceBuffer, NamesWhatDoesNotFit) {
   EXPECT_THAT([&] { return DeviceBuffer<Float4>(device, 65, "displacement"); },
               testing::ThrowsMessage<DeviceError>(testing::HasSubstr("tiny has no room for the displacement")));
   EXPECT_EQ(device.bytes_in_use(), 0);
+}
+
+TEST(Messages, GoStraightFromTheDeviceOnlyIfMpiTakesItsMemory) {
+  const DeviceInfo cpu{.backend = "cpu"}, cuda{.backend = "cuda"}, opencl{.backend = "opencl"};
+  EXPECT_EQ(choose_route(cpu, false, false), Route::direct);
+  EXPECT_EQ(choose_route(cuda, true, false), Route::direct);
+  EXPECT_EQ(choose_route(cuda, false, true), Route::borrowed);
+  EXPECT_EQ(choose_route(cuda, false, false), Route::staged);
+  EXPECT_EQ(choose_route(opencl, true, false), Route::staged);
 }
 
 TEST(Device, PassesTheCountFirstAndSkipsAnEmptyLaunch) {
