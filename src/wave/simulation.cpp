@@ -38,7 +38,7 @@ double force_scale(std::span<const Source> sources, const TimeGrid& grid) {
     const auto& [x, y, z] = source.moment;
     const TimeFunction& history = source.history;
     // A brief or late peak that was missed would look like an instability.
-    const double span = std::min(history.end - history.begin, 2 * (grid.end() - grid.start) + 1e4 * history.sampling);
+    const double span = std::min(history.end - history.begin, 2 * std::abs(grid.end() - history.begin));
     const int samples = static_cast<int>(std::clamp(span / history.sampling, 41.0, 1e7));
     double peak = 0;
     for (int i = 1; i <= samples; ++i) {

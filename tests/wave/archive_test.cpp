@@ -34,7 +34,8 @@ class ArchivedPlanet {
       : mesh_({.chunks = 1, .nex_xi = 6, .nex_eta = 6}, earth_, rim),
         model_(sample_model(mesh_, earth_)),
         field_(backend, problem_, {}),
-        simulation_(backend, field_, problem_, {}, 6, sources_, {receivers_, {-300, 10, 200}, true}) {}
+        simulation_(backend, field_, problem_, {}, choose_time_step(field_, problem_), sources_,
+                    {receivers_, {-300, 10, 200}, true}) {}
 
   void archive(StoreInMemory& store) {
     StateArchive archive(store, mesh_, {});
