@@ -211,6 +211,13 @@ class ComparedForces final : public ElementForces {
     for (DeviceBuffer<Float4>* buffer : on_cpu_->memory()) buffers.push_back(buffer);
     return buffers;
   }
+  void read_memory(std::size_t set, std::size_t first, std::span<float> values) const override {
+    here_->read_memory(set, first, values);
+  }
+  void write_memory(std::size_t set, std::size_t first, std::span<const float> values) override {
+    here_->write_memory(set, first, values);
+    on_cpu_->write_memory(set, first, values);
+  }
 
  private:
   ComparedBackend& backend_;
