@@ -4,6 +4,7 @@ project(Lehmann VERSION 0.1.0 DESCRIPTION "Global seismic wave propagation by sp
 option(LEHMANN_CUDA "Build the CUDA back end if a toolkit is found" ON)
 option(LEHMANN_OPENCL "Build the OpenCL back end if a loader is found" ON)
 option(LEHMANN_NETCDF "Read netCDF models if the library is found" ON)
+option(LEHMANN_PYTHON "Build the Python module if pybind11 is found" ON)
 option(LEHMANN_TESTS "Build the tests" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)

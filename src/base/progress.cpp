@@ -18,13 +18,17 @@ std::string duration_text(double seconds) {
 }
 
 // mpirun gives its ranks a terminal for their output even when its own is a file, but never for their errors.
-Progress::Progress(std::string label, std::int64_t total)
-    : label_(std::move(label)), total_(total), on_terminal_(isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0) {}
-
-Progress::~Progress() {
-  if (on_terminal_) std::fputs("\r\033[K", stdout);
-  std::fflush(stdout);
+Screen Screen::standard_output() {
+  return {isatty(STDOUT_FILENO) != 0 && isatty(STDERR_FILENO) != 0, [](const std::string& text) {
+            std::fputs(text.c_str(), stdout);
+            std::fflush(stdout);
+          }};
 }
+
+Progress::Progress(std::string label, std::int64_t total, Screen screen)
+    : label_(std::move(label)), total_(total), screen_(std::move(screen)) {}
+
+Progress::~Progress() { screen_.write(screen_.is_terminal ? "\r\033[K" : ""); }
 
 void Progress::update(std::int64_t done) {
   constexpr double redraw_seconds = 0.1;
@@ -32,19 +36,19 @@ void Progress::update(std::int64_t done) {
   if (done <= 0 || done >= total_) return;
   const double seconds = watch_.seconds();
   const std::int64_t tenths = 10 * done / total_;
-  if (on_terminal_ ? seconds < shown_seconds_ + redraw_seconds : tenths == shown_tenths_) return;
+  if (screen_.is_terminal ? seconds < shown_seconds_ + redraw_seconds : tenths == shown_tenths_) return;
   shown_seconds_ = seconds;
   shown_tenths_ = tenths;
 
   const std::string state =
       fmt::format("{:2}%, {} left", 100 * done / total_,
                   duration_text(seconds * static_cast<double>(total_ - done) / static_cast<double>(done)));
-  if (on_terminal_) {
-    fmt::print("\r{} [{:<{}}] {}\033[K", label_, std::string(bar_width * done / total_, '='), bar_width, state);
+  if (screen_.is_terminal) {
+    screen_.write(
+        fmt::format("\r{} [{:<{}}] {}\033[K", label_, std::string(bar_width * done / total_, '='), bar_width, state));
   } else {
-    fmt::print("{} {}\n", label_, state);
+    screen_.write(fmt::format("{} {}\n", label_, state));
   }
-  std::fflush(stdout);
 }
 
 }  // namespace lehmann

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "base/stopwatch.hpp"
@@ -11,10 +12,18 @@ namespace lehmann {
 /// 0.42 s, 17 s, 3 min 20 s or 2 h 05 min.
 std::string duration_text(double seconds);
 
-/// Writes to the standard output, so only one rank should have one.
+/// Where progress is shown.
+struct Screen {
+  bool is_terminal = false;  ///< Whether a line can be drawn over.
+  std::function<void(const std::string&)> write;
+
+  static Screen standard_output();
+};
+
+/// Only one rank should have one.
 class Progress {
  public:
-  Progress(std::string label, std::int64_t total);
+  Progress(std::string label, std::int64_t total, Screen screen = Screen::standard_output());
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   /// Clears the bar, so that what follows has the line to itself.
@@ -26,7 +35,7 @@ class Progress {
  private:
   std::string label_;
   std::int64_t total_;
-  bool on_terminal_;
+  Screen screen_;
   Stopwatch watch_;
   double shown_seconds_ = 0;
   std::int64_t shown_tenths_ = 0;

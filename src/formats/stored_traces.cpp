@@ -38,26 +38,6 @@ TimeGrid even_grid(const std::vector<double>& times, const std::string& file,
   return grid;
 }
 
-StoredTrace read_two_columns(const std::string& file) {
-  const std::string text = read_text_file(file, longest_trace_file);
-  const std::vector<Line> lines = content_lines(text);
-  StoredTrace trace{file};
-  std::vector<double> times;
-  for (const Line& line : lines) {
-    const std::vector<std::string_view> columns = split_columns(line.text, 2);
-    const auto number = [&](int column) { return columns.size() == 2 ? parse_number(columns[column]) : std::nullopt; };
-    const std::optional<double> time = number(0), value = number(1);
-    if (!time || !value) {
-      throw InputError({file, line.number}, fmt::format("{} is not two numbers", in_quotes(line.text)),
-                       "a time in s, and a value");
-    }
-    times.push_back(*time);
-    trace.samples.push_back(static_cast<float>(*value));
-  }
-  trace.grid = even_grid(times, file, [&](std::size_t row) { return Place{file, lines[row].number}; });
-  return trace;
-}
-
 /// The dataset's number of rows, if it has so many columns; one column stands for one dimension.
 std::optional<int> rows_of_trace(const hdf5::Dataset& dataset, std::size_t columns) {
   const hdf5::Shape shape = dataset.shape();
@@ -110,6 +90,26 @@ void check_stored_trace(const StoredTrace& trace, const TimeGrid& record) {
 }
 
 }  // namespace
+
+StoredTrace read_two_columns(const std::string& file) {
+  const std::string text = read_text_file(file, longest_trace_file);
+  const std::vector<Line> lines = content_lines(text);
+  StoredTrace trace{file};
+  std::vector<double> times;
+  for (const Line& line : lines) {
+    const std::vector<std::string_view> columns = split_columns(line.text, 2);
+    const auto number = [&](int column) { return columns.size() == 2 ? parse_number(columns[column]) : std::nullopt; };
+    const std::optional<double> time = number(0), value = number(1);
+    if (!time || !value) {
+      throw InputError({file, line.number}, fmt::format("{} is not two numbers", in_quotes(line.text)),
+                       "a time in s, and a value");
+    }
+    times.push_back(*time);
+    trace.samples.push_back(static_cast<float>(*value));
+  }
+  trace.grid = even_grid(times, file, [&](std::size_t row) { return Place{file, lines[row].number}; });
+  return trace;
+}
 
 Vec3 component_direction(char component, const Bearing& bearing) {
   if (component == 'Z') return {0, 0, 1};

@@ -28,6 +28,8 @@ struct StoredTrace {
 /// Whether the two have as many samples, and these are at the same times but for the rounding in a text file.
 bool is_same_grid(const TimeGrid& first, const TimeGrid& second);
 
+/// Times that rise evenly, and values. Throws InputError.
+StoredTrace read_two_columns(const std::string& file);
 /// Binary SAC, in either byte order. Throws InputError.
 StoredTrace read_sac(const std::string& file, const Instant& time_zero);
 

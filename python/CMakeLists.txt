@@ -1,0 +1,33 @@
+# The package, as build/python/lehmann: links to its sources, and the extension module if that can be built.
+set(package ${PROJECT_BINARY_DIR}/python/lehmann)
+file(MAKE_DIRECTORY ${package} ${PROJECT_BINARY_DIR}/lib/lehmann)
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lehmann lehmann/[a-z]* lehmann/_*.py*)
+foreach(entry ${entries})
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/lehmann/${entry} ${package}/${entry} SYMBOLIC)
+endforeach()
+# The program looks for it where an installation has it.
+file(CREATE_LINK ../../python ${PROJECT_BINARY_DIR}/lib/lehmann/python SYMBOLIC)
+
+if(SKBUILD)
+  set(need REQUIRED)
+endif()
+if(LEHMANN_PYTHON)
+  find_package(Python 3.10 ${need} COMPONENTS Interpreter Development.Module)
+endif()
+if(Python_FOUND)
+  find_package(pybind11 2.10 CONFIG ${need})
+endif()
+if(NOT pybind11_FOUND)
+  message(STATUS "Without the Python module, which needs Python's headers and pybind11")
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
+Python_add_library(lehmann_python MODULE WITH_SOABI ${sources})
+target_link_libraries(lehmann_python PRIVATE lehmann_app pybind11::headers)
+set_target_properties(lehmann_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
+                                                CXX_VISIBILITY_PRESET hidden)
+# The work is done in the libraries, and optimising pybind11 would only slow the build.
+target_compile_options(lehmann_python PRIVATE -O0)
+# Python has other modules with their own copies of fmt and of CUDA's runtime.
+target_link_options(lehmann_python PRIVATE LINKER:--exclude-libs,ALL)
