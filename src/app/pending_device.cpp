@@ -8,7 +8,8 @@ namespace lehmann {
 
 PendingDevice::PendingDevice(const Request& request, const Communicator& ranks) {
   Diagnostics reported_with_the_rest;
-  const auto open = [parameters = read_parameters(request.directory, request.overrides, reported_with_the_rest),
+  const auto open = [parameters =
+                         read_parameters(request.directory, request.overrides, reported_with_the_rest, request.given),
                      backend = request.backend, place = NodePlace{ranks.rank_on_node(), ranks.ranks_on_node()}] {
     Opened opened{choose_device(backend, parameters, place, find_devices)};
     const Stages compared = compared_stages(parameters);
