@@ -7,7 +7,9 @@ namespace lehmann {
 // clang-format off
 std::vector<Key> noise_keys() {
   return {
-    refused_key("NOISE_TOMOGRAPHY", 0, "a noise simulation"),
+    number_key("NOISE_TOMOGRAPHY", 0, {0, 3},
+               "0 for an earthquake; 1 for the generating field, 2 for noise correlations and 3 for their kernels. "
+               "See [noise.md](noise.md)."),
   };
 }
 // clang-format on

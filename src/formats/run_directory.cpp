@@ -12,6 +12,7 @@
 #include "formats/gll_model.hpp"
 #include "formats/movie_keys.hpp"
 #include "formats/sources.hpp"
+#include "formats/steady_state_keys.hpp"
 #include "formats/time_grid.hpp"
 
 namespace lehmann {
@@ -211,6 +212,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   check_switches(parameters, diagnostics);
   check_movie_keys(parameters, diagnostics);
   check_adjoint_keys(parameters, diagnostics);
+  check_noise_keys(parameters, diagnostics);
 
   if (!given.has_event) {
     RunDirectory run = read_planet(path, parameters, given, diagnostics);
@@ -220,12 +222,16 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
 
   const std::string sources_name = given.sources ? given.sources->name : source_file(path, parameters);
   const std::string stations_name = given.stations ? given.stations->name : station_file(path, parameters);
-  Event event = parse_file(parameters.flag("USE_FORCE_POINT_SOURCE") ? parse_force_sources : parse_moment_sources,
-                           sources_name, diagnostics, given.sources);
-  check_time_function_keys(parameters, event, diagnostics);
+  const bool is_noise = is_noise_run(parameters);
+  Event event;
   PulseRules rules;
-  if (const std::string& name = parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
-    rules.from_file = parse_file(parse_time_function, file_in(path, name), diagnostics);
+  if (!is_noise) {
+    event = parse_file(parameters.flag("USE_FORCE_POINT_SOURCE") ? parse_force_sources : parse_moment_sources,
+                       sources_name, diagnostics, given.sources);
+    check_time_function_keys(parameters, event, diagnostics);
+    if (const std::string& name = parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
+      rules.from_file = parse_file(parse_time_function, file_in(path, name), diagnostics);
+    }
   }
   std::vector<Station> stations = parse_file(parse_stations, stations_name, diagnostics, given.stations);
   if (stations.empty()) diagnostics.warning({stations_name}, "has no stations");
@@ -236,16 +242,21 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   const EarthModel& earth = run.model.earth;
   run.receivers = place_receivers(run, stations_name, diagnostics);
   check_source_depths(run, diagnostics);
-  if (run.event.sources.empty()) diagnostics.throw_errors();
+  if (!is_noise && run.event.sources.empty()) diagnostics.throw_errors();
 
   const double step = peer_time_step(parameters, run.mesh, run.model);
-  rules.set_durations(parameters, run.mesh, earth, step);
-  PlacedSources placed = place_sources(run.event, parameters, rules, earth);
+  PlacedSources placed;
+  if (!is_noise) {
+    rules.set_durations(parameters, run.mesh, earth, step);
+    placed = place_sources(run.event, parameters, rules, earth);
+  }
   run.sources = std::move(placed.sources);
   run.peer_grid = peer_time_grid(parameters, step, placed.lead, diagnostics);
   const int stride = parameters.integer("NTSTEP_BETWEEN_OUTPUT_SAMPLE");
   run.output_grid = {run.peer_grid.start, step * stride, run.peer_grid.samples / stride};
   check_misfit_periods(parameters, run.physics.shortest_period, run.output_grid.interval, diagnostics);
+  check_steady_state(run, diagnostics);
+  if (is_noise) read_noise_input(run, diagnostics);
   accept_input(run, given, diagnostics);
   run.notes = notes_for_log(run, rules);
   return run;

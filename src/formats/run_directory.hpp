@@ -2,12 +2,14 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "formats/event.hpp"
 #include "formats/given_input.hpp"
 #include "formats/model_names.hpp"
+#include "formats/noise_input.hpp"
 #include "formats/parameters.hpp"
 #include "formats/stations.hpp"
 #include "mesher/mesh_spec.hpp"
@@ -28,6 +30,8 @@ struct RunDirectory {
   Physics physics;
   std::vector<Source> sources;      ///< One for each of the event's.
   std::vector<Receiver> receivers;  ///< One for each station. The axes are north, east and up: the writer rotates.
+  /// In a noise simulation, whose event and source are the force at the main station.
+  std::optional<NoiseInput> noise;
 
   TimeGrid peer_grid;    ///< SPECFEM3D_GLOBE's steps, in which the Par_file counts frames and reports.
   TimeGrid output_grid;  ///< The seismograms' samples: every NTSTEP_BETWEEN_OUTPUT_SAMPLE-th of those.

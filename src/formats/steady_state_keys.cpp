@@ -41,7 +41,7 @@ void check_steady_state(const RunDirectory& run, Diagnostics& diagnostics) {
   const std::optional<SteadyState> state = steady_state_of(run);
   if (!state) return;
   const Parameters& parameters = run.parameters;
-  if (simulation_type(parameters) != SimulationType::kernels || parameters.integer("NOISE_TOMOGRAPHY") != 0) {
+  if (simulation_type(parameters) != SimulationType::kernels || is_noise_run(parameters)) {
     diagnostics.error(parameters.place(steady_switch_key),
                       parameters.statement(steady_switch_key) + " needs adjoint sources that repeat themselves",
                       "SIMULATION_TYPE = 3 and NOISE_TOMOGRAPHY = 0");

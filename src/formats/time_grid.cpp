@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/noise_input.hpp"
+
 namespace lehmann {
 namespace {
 
@@ -54,18 +56,20 @@ double peer_time_step(const Parameters& parameters, const MeshSpec& mesh, const 
   return rounded_down(step);
 }
 
-TimeGrid peer_time_grid(const Parameters& parameters, double step, double lead, Diagnostics& diagnostics) {
-  constexpr double most_steps = 1e8;
+double peer_step_count(const Parameters& parameters, double step, double lead) {
+  if (parameters.integer("NSTEP") > 0) return parameters.integer("NSTEP");
   const auto hundreds_covering = [&](double seconds) { return 100 * (std::floor(seconds / (100 * step)) + 1); };
   const double length = 60 * parameters.number("RECORD_LENGTH_IN_MINUTES");
-  const bool is_counted = parameters.integer("NSTEP") > 0;
+  const double steps = length == 0 ? 5 : hundreds_covering(length) + (lead > 0 ? hundreds_covering(lead) : 0);
+  return is_noise_run(parameters) ? 2 * steps - 1 : steps;
+}
 
-  double steps = length == 0 ? 5 : hundreds_covering(length) + (lead > 0 ? hundreds_covering(lead) : 0);
-  if (is_counted) steps = parameters.integer("NSTEP");
+TimeGrid peer_time_grid(const Parameters& parameters, double step, double lead, Diagnostics& diagnostics) {
+  constexpr double most_steps = 1e8;
   const int stride = parameters.integer("NTSTEP_BETWEEN_OUTPUT_SAMPLE");
-  steps = stride * std::ceil(steps / stride);
+  const double steps = stride * std::ceil(peer_step_count(parameters, step, lead) / stride);
   if (steps > most_steps) {
-    const std::string_view key = is_counted ? "NSTEP" : "RECORD_LENGTH_IN_MINUTES";
+    const std::string_view key = parameters.integer("NSTEP") > 0 ? "NSTEP" : "RECORD_LENGTH_IN_MINUTES";
     diagnostics.error(parameters.place(key),
                       fmt::format("{} takes {:g} steps of {} s", parameters.statement(key), steps, step),
                       fmt::format("at most {:g} steps", most_steps));

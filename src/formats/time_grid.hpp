@@ -12,6 +12,10 @@ namespace lehmann {
 /// DT [s]
 double peer_time_step(const Parameters& parameters, const MeshSpec& mesh, const NamedModel& model);
 
+/// NSTEP, for a record that starts `lead` seconds before time zero. One of noise has the length on each side of zero
+/// lag.
+double peer_step_count(const Parameters& parameters, double step, double lead);
+
 /// NSTEP steps that start `lead` seconds before time zero. Their number is a multiple of the output's stride.
 TimeGrid peer_time_grid(const Parameters& parameters, double step, double lead, Diagnostics& diagnostics);
 

@@ -79,7 +79,6 @@ TEST(Parameters, RefuseWhatCouldBeMisread) {
       {"GRAVITY =", "is not a logical value"},
       {"OCEANS .true.", "has no \"=\""},
       {"ATENUATION = T", "is it ATTENUATION?"},
-      {"NOISE_TOMOGRAPHY = 1", "asks for a noise simulation"},
       {"ADIOS_ENABLED = T", "asks for ADIOS files"},
       {"FULL_GRAVITY = T", "asks for self-gravitation"}};
   for (const auto& [line, message] : faults) {
