@@ -1,1 +1,2 @@
 lehmann_library(adjoint USES lehmann_wave)
+lehmann_kernels(lehmann_adjoint noise FILES ../physics/tensors.h ../physics/records.h noise_kernels.h)

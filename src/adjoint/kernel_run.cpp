@@ -43,7 +43,9 @@ TimeWarp adjoint_warp(const KernelChoice& choice, const TimeWarp& forward, doubl
 }  // namespace
 
 double kernel_workspace_bytes(double element_points, double mesh_points, const KernelChoice& choice) {
-  const double sums = choice.stiffness ? general_kinds : love_kinds, geometry = 1 + 4 * SHAPE_RECORDS / 100.0;
+  const double sums =
+      (choice.stiffness ? general_kinds : love_kinds) + (choice.hessian ? 3 : 0) + (choice.boundaries ? 4 : 0);
+  const double geometry = 1 + 4 * SHAPE_RECORDS / 100.0;
   return sizeof(float) * (element_points * (sums + geometry) +
                           mesh_points * (4 * (SOLIDS + (choice.steady_state ? 3 : 2)) + (choice.hessian ? 2 : 1)));
 }

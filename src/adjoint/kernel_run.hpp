@@ -15,6 +15,7 @@ namespace lehmann {
 struct KernelChoice {
   bool stiffness = false;  ///< All 21 constants too.
   bool hessian = false;
+  bool boundaries = false;  ///< The relief of the discontinuities too.
   /// The bytes that this rank may spend on the forward field: on the device for its frames, and on the host for
   /// checkpoints, from which it rebuilds the frames that do not fit. The result does not depend on them.
   std::size_t device_budget = 0, host_budget = 0;

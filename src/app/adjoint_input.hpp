@@ -6,6 +6,7 @@
 
 #include "adjoint/sensitivity.hpp"
 #include "formats/comparison.hpp"
+#include "formats/regular_kernels.hpp"
 
 namespace lehmann {
 
@@ -13,7 +14,7 @@ namespace lehmann {
 struct AdjointInput {
   std::vector<AdjointSource> sources;
   std::vector<StationObservations> observations;  ///< By station; empty for those that were not read.
-  std::vector<Site> grid;                         ///< Of SAVE_REGULAR_KL.
+  RegularGrid grid;                               ///< Of SAVE_REGULAR_KL.
   bool is_whole = false;                          ///< Of all stations: a rank that has this need not read its own.
 };
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "base/parallel.hpp"
+#include "wave/spreading.hpp"
 
 namespace lehmann {
 
