@@ -126,6 +126,18 @@ std::vector<Key> source_keys() {
   };
 }
 
+std::vector<Key> input_file_keys() {
+  using namespace counts;
+  return {
+    text_key("EVENT_FILE", "",
+             "CMTSOLUTION, NDK or QuakeML, in place of `DATA/CMTSOLUTION`; with forces, of `DATA/FORCESOLUTION`."),
+    text_key("EVENT_NAME", "", "Chooses one event of that file, such as C201303011320A.", for_moments),
+    number_key("EVENT_NUMBER", 0, {0, unbounded}, "If positive, chooses one by its place in the file.", for_moments),
+    text_key("STATION_FILE", "", "STATIONS, StationXML or FDSN station text, in place of `DATA/STATIONS`."),
+    flag_key("ONLY_OPEN_STATIONS", true, "Leave out a station whose epochs do not cover the event's time."),
+  };
+}
+
 std::vector<Key> time_keys() {
   using namespace counts;
   return {
@@ -231,6 +243,7 @@ const std::vector<KeyGroup>& key_groups() {
       {"Mesh", mesh_keys(), true},
       {"Model and physics", model_keys(), true},
       {"Source", source_keys(), true},
+      {"Files of events and stations: Lehmann's own", input_file_keys()},
       {"Time grid", time_keys(), true},
       {"Seismograms", seismogram_keys()},
       {"Movies and mesh files", picture_keys()},

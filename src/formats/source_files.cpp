@@ -1,23 +1,21 @@
-/// The readers of event.hpp. In both files a source is a title line and a fixed sequence of `label: value` lines.
+/// In CMTSOLUTION and FORCESOLUTION a source is a title line and a fixed sequence of `label: value` lines.
+#include "formats/source_files.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <functional>
+#include <memory>
 #include <span>
 #include <utility>
-
-#include "formats/event.hpp"
-#include "formats/fields.hpp"
 
 namespace lehmann {
 namespace {
 
 constexpr std::size_t most_sources = 1'000'000;
 
-constexpr Field shift_field{"time shift", "s", -1e7, 1e7}, duration_field{"half duration", "s", 0, 1e6};
-constexpr Field depth_field{"depth", "km", 0};
 constexpr Field moment_field(std::string_view name) { return {name, "dyne cm", -1e40, 1e40}; }
 
 constexpr std::array moment_fields = {Field{"event name"}, shift_field,         duration_field,
@@ -105,9 +103,9 @@ class SourceBlock {
 };
 
 /// Stops at the first fault of layout, after which every line would be out of place.
-std::vector<PointSource> read_blocks(std::string_view text, std::span<const Field> fields, const std::string& file,
-                                     Diagnostics& diagnostics, const std::function<PointSource(SourceBlock&)>& read) {
-  const std::vector<Line> lines = content_lines(text);
+std::vector<PointSource> read_blocks(std::span<const Line> lines, std::span<const Field> fields,
+                                     const std::string& file, Diagnostics& diagnostics,
+                                     const std::function<PointSource(SourceBlock&)>& read) {
   const std::size_t length = fields.size() + 1, count = (lines.size() + length - 1) / length;
   if (count == 0 || count > most_sources) {
     diagnostics.error({file}, fmt::format("has {} sources", count), fmt::format("1 to {}", most_sources));
@@ -115,46 +113,17 @@ std::vector<PointSource> read_blocks(std::string_view text, std::span<const Fiel
   }
   std::vector<PointSource> sources;
   for (std::size_t i = 0; i < count; ++i) {
-    SourceBlock block({lines.data() + i * length, lines.data() + lines.size()}, fields, file, i + 1, diagnostics);
+    SourceBlock block(lines.subspan(i * length), fields, file, i + 1, diagnostics);
     if (!block.is_complete()) break;
     sources.push_back(read(block));
   }
   return sources;
 }
 
-/// "PDEW2008  1  6  5 14 23.70  37.2200  22.6900  75.0 6.1 6.2 SOUTHERN GREECE". The columns are fixed, so a number
-/// may touch the tag or, with its minus sign, the number before it. Only the time is needed.
-std::optional<Hypocentre> parse_hypocentre(std::string_view line, const Focus& centroid) {
-  line.remove_prefix(std::min(line.size(), line.find_first_of("0123456789")));
-  std::array<double, 11> numbers{};
-  std::size_t count = 0;
-  for (; count < numbers.size(); ++count) {
-    double number = 0;
-    const auto [end, failure] = std::from_chars(line.data(), line.data() + line.size(), number);
-    if (failure != std::errc() || !std::isfinite(number)) break;
-    numbers[count] = number;
-    line = trimmed(line.substr(end - line.data()));
-  }
-  const auto [year, month, day, hour, minute, second, latitude, longitude, depth, body, surface] = numbers;
-  const auto within = [](double value, double lowest, double highest) { return lowest <= value && value <= highest; };
-  // Nanoseconds since 1970, as ASDF counts them, overflow outside these years.
-  if (count < 6 || !within(year, 1700, 2250) || !within(month, 1, 12) || !within(day, 1, 31) || !within(hour, 0, 24) ||
-      !within(minute, 0, 60) || !within(second, 0, 61)) {
-    return std::nullopt;
-  }
-  const auto midnight = Instant::midnight(static_cast<int>(year), static_cast<int>(month), static_cast<int>(day));
-  if (!midnight) return std::nullopt;
-  const bool is_located = count >= 9 && within(latitude, -90, 90) && within(longitude, -360, 360);
-  return Hypocentre{midnight->after(3600 * hour + 60 * minute + second),
-                    is_located ? Focus{latitude, longitude, depth} : centroid, body, surface, std::string(line)};
-}
-
-}  // namespace
-
-Event parse_moment_sources(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
+Event moment_event(std::span<const Line> lines, const std::string& file, Diagnostics& diagnostics) {
   Event event;
   bool is_first = true;
-  event.sources = read_blocks(text, moment_fields, file, diagnostics, [&](SourceBlock& block) {
+  event.sources = read_blocks(lines, moment_fields, file, diagnostics, [&](SourceBlock& block) {
     const std::string_view name = block.next_text();
     PointSource source = block.next_time_and_place();
     for (double& component : source.moment) component = block.next_number();
@@ -173,9 +142,61 @@ Event parse_moment_sources(std::string_view text, const std::string& file, Diagn
   return event;
 }
 
+}  // namespace
+
+std::optional<Hypocentre> parse_hypocentre(std::string_view line, const Focus& centroid) {
+  line.remove_prefix(std::min(line.size(), line.find_first_of("0123456789")));
+  std::array<double, 11> numbers{};
+  std::size_t count = 0;
+  for (; count < numbers.size(); ++count) {
+    double number = 0;
+    const auto [end, failure] = std::from_chars(line.data(), line.data() + line.size(), number);
+    if (failure != std::errc() || !std::isfinite(number)) break;
+    numbers[count] = number;
+    line = trimmed(line.substr(end - line.data()));
+  }
+  const auto [year, month, day, hour, minute, second, latitude, longitude, depth, body, surface] = numbers;
+  const auto within = [](double value, double lowest, double highest) { return lowest <= value && value <= highest; };
+  if (count < 6 || !within(year, first_event_year, last_event_year) || !within(month, 1, 12) || !within(day, 1, 31) ||
+      !within(hour, 0, 24) || !within(minute, 0, 60) || !within(second, 0, 61)) {
+    return std::nullopt;
+  }
+  const auto midnight = Instant::midnight(static_cast<int>(year), static_cast<int>(month), static_cast<int>(day));
+  if (!midnight) return std::nullopt;
+  const bool is_located = count >= 9 && within(latitude, -90, 90) && within(longitude, -360, 360);
+  return Hypocentre{midnight->after(3600 * hour + 60 * minute + second),
+                    is_located ? Focus{latitude, longitude, depth} : centroid, body, surface, std::string(line)};
+}
+
+Event parse_moment_sources(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
+  return moment_event(content_lines(text), file, diagnostics);
+}
+
+std::vector<ListedEvent> list_cmtsolution_events(std::string_view text, const std::string& file) {
+  const auto lines = std::make_shared<const std::vector<Line>>(content_lines(text));
+  const std::span<const Line> all = *lines;
+  constexpr std::size_t length = moment_fields.size() + 1;
+  std::vector<ListedEvent> events;
+  Diagnostics layout;
+  std::size_t first = 0;
+  for (std::size_t at = 0; at < lines->size(); at += length) {
+    SourceBlock block(all.subspan(at), moment_fields, file, at / length + 1, layout);
+    if (!block.is_complete()) layout.throw_errors();
+    const std::string_view name = block.next_text();
+    if (events.empty() || events.back().name != name) {
+      events.push_back({std::string(name), block.title().number});
+      first = at;
+    }
+    events.back().read = [=](Diagnostics& diagnostics) {
+      return moment_event(std::span(*lines).subspan(first, at + length - first), file, diagnostics);
+    };
+  }
+  return events;
+}
+
 Event parse_force_sources(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
   Event event{.is_force = true};
-  event.sources = read_blocks(text, force_fields, file, diagnostics, [&](SourceBlock& block) {
+  event.sources = read_blocks(content_lines(text), force_fields, file, diagnostics, [&](SourceBlock& block) {
     if (event.name.empty()) event.name = fmt::format("{}", fmt::join(split_words(block.title().text), "_"));
     PointSource source = block.next_time_and_place();
 

@@ -21,24 +21,6 @@ void check_name(std::string_view kind, std::string_view name, std::size_t longes
                     fmt::format("1 to {}", longest));
 }
 
-Station parse_station(const std::vector<std::string_view>& columns, const Place& place, Diagnostics& diagnostics) {
-  check_name("station", columns[0], longest_station_name, place, diagnostics);
-  check_name("network", columns[1], longest_network_name, place, diagnostics);
-  Station station{.name = std::string(columns[0].substr(0, longest_station_name)),
-                  .network = std::string(columns[1].substr(0, longest_network_name)),
-                  .line = place.line};
-  const std::string owner = "station " + station.code();
-  const bool looks_swapped =
-      std::abs(parse_number(columns[2]).value_or(0)) > 90 && std::abs(parse_number(columns[3]).value_or(180)) <= 90;
-  const std::string hint =
-      looks_swapped ? fmt::format("the longitude is {}: are the two columns swapped?", columns[3]) : "";
-  station.latitude = latitude_field.read(columns[2], place, owner, diagnostics, hint);
-  station.longitude = longitude_field.read(columns[3], place, owner, diagnostics);
-  station.elevation = elevation_field.read(columns[4], place, owner, diagnostics);
-  station.burial = burial_field.read(columns[5], place, owner, diagnostics);
-  return station;
-}
-
 void rename_repeats(std::vector<Station>& stations, const std::string& file, Diagnostics& diagnostics) {
   std::unordered_map<std::string, int> last_suffix;  // by code; 0 until the code's first station is met
   for (const Station& station : stations) last_suffix[station.code()] = 0;
@@ -60,6 +42,24 @@ void rename_repeats(std::vector<Station>& stations, const std::string& file, Dia
 }  // namespace
 
 std::string Station::code() const { return percent_encoded(network, "_-+") + "." + percent_encoded(name, "_-+."); }
+
+Station parse_station(const std::vector<std::string_view>& columns, const Place& place, Diagnostics& diagnostics) {
+  check_name("station", columns[0], longest_station_name, place, diagnostics);
+  check_name("network", columns[1], longest_network_name, place, diagnostics);
+  Station station{.name = std::string(columns[0].substr(0, longest_station_name)),
+                  .network = std::string(columns[1].substr(0, longest_network_name)),
+                  .line = place.line};
+  const std::string owner = "station " + station.code();
+  const bool looks_swapped =
+      std::abs(parse_number(columns[2]).value_or(0)) > 90 && std::abs(parse_number(columns[3]).value_or(180)) <= 90;
+  const std::string hint =
+      looks_swapped ? fmt::format("the longitude is {}: are the two columns swapped?", columns[3]) : "";
+  station.latitude = latitude_field.read(columns[2], place, owner, diagnostics, hint);
+  station.longitude = longitude_field.read(columns[3], place, owner, diagnostics);
+  station.elevation = elevation_field.read(columns[4], place, owner, diagnostics);
+  station.burial = burial_field.read(columns[5], place, owner, diagnostics);
+  return station;
+}
 
 std::vector<Station> parse_stations(std::string_view text, const std::string& file, Diagnostics& diagnostics) {
   const std::vector<Line> lines = content_lines(text);

@@ -21,6 +21,9 @@ struct Station {
   [[nodiscard]] std::string code() const;
 };
 
+/// The first six columns of a line.
+Station parse_station(const std::vector<std::string_view>& columns, const Place& place, Diagnostics& diagnostics);
+
 /// Reads the text of a station file, which messages call `file`. A station that is listed again is renamed STA_02.
 std::vector<Station> parse_stations(std::string_view text, const std::string& file, Diagnostics& diagnostics);
 
