@@ -158,6 +158,11 @@ void Object::set_integers(const std::string& attribute, std::span<const std::int
   write_attribute(handle(), attribute, H5T_NATIVE_INT64, values.data(), &length);
 }
 
+void Object::set_numbers(const std::string& attribute, std::span<const double> values) const {
+  const hsize_t length = values.size();
+  write_attribute(handle(), attribute, H5T_NATIVE_DOUBLE, values.data(), &length);
+}
+
 bool Object::has_attribute(const std::string& attribute) const {
   return handle().origin().check(H5Aexists(handle().id(), attribute.c_str())) > 0;
 }
@@ -176,11 +181,62 @@ std::int64_t Object::integer(const std::string& attribute) const {
 }
 
 Shape Dataset::shape() const {
+  Shape extents = shape_or_none();
+  if (extents.empty()) handle().origin().fail("a dataset is not an array");
+  return extents;
+}
+
+Shape Dataset::shape_or_none() const {
   std::vector<hsize_t> extents(H5S_MAX_RANK);
   const Handle space = handle().own(H5Dget_space(handle().id()));
   const int rank = handle().origin().check(H5Sget_simple_extent_dims(space.id(), extents.data(), nullptr));
-  if (rank == 0) handle().origin().fail("a dataset is not an array");
+  if (H5Sget_simple_extent_type(space.id()) == H5S_NULL) return {0};
   return {extents.begin(), extents.begin() + rank};
+}
+
+std::size_t Dataset::chunk_rows() const {
+  const Handle layout = handle().own(H5Dget_create_plist(handle().id()));
+  hsize_t rows = 1;
+  if (H5Pget_layout(layout.id()) == H5D_CHUNKED) handle().check(H5Pget_chunk(layout.id(), 1, &rows));
+  return rows;
+}
+
+bool Dataset::is_text() const { return H5Tget_class(handle().own(H5Dget_type(handle().id())).id()) == H5T_STRING; }
+
+std::vector<std::string> Dataset::read_texts() const {
+  const Handle type = handle().own(H5Dget_type(handle().id())), space = handle().own(H5Dget_space(handle().id()));
+  std::vector<std::string> texts(handle().origin().check(H5Sget_simple_extent_npoints(space.id())));
+  const auto read_into = [&](void* memory) {
+    handle().check(H5Dread(handle().id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, memory));
+  };
+  if (H5Tis_variable_str(type.id()) > 0) {
+    std::vector<char*> pointers(texts.size());
+    read_into(pointers.data());
+    for (std::size_t n = 0; n < texts.size(); ++n) {
+      if (pointers[n] != nullptr) texts[n] = pointers[n];
+      H5free_memory(pointers[n]);
+    }
+  } else {
+    const std::size_t width = H5Tget_size(type.id());
+    std::string padded(texts.size() * width, '\0');
+    read_into(padded.data());
+    for (std::size_t n = 0; n < texts.size(); ++n) {
+      texts[n] = padded.substr(n * width, width);
+      texts[n].resize(std::min(width, texts[n].find('\0')));
+    }
+  }
+  return texts;
+}
+
+void Dataset::read_box(const Shape& start, const Shape& count, std::span<double> values) const {
+  if (values.empty()) return;
+  const std::vector<hsize_t> first(start.begin(), start.end()), extents(count.begin(), count.end());
+  const Handle in_file = handle().own(H5Dget_space(handle().id()));
+  const Handle in_memory = handle().own(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
+  if (!extents.empty()) {
+    handle().check(H5Sselect_hyperslab(in_file.id(), H5S_SELECT_SET, first.data(), nullptr, extents.data(), nullptr));
+  }
+  handle().check(H5Dread(handle().id(), H5T_NATIVE_DOUBLE, in_memory.id(), in_file.id(), H5P_DEFAULT, values.data()));
 }
 
 std::size_t Dataset::values_in(std::size_t first_row, std::size_t rows) const {
@@ -222,6 +278,10 @@ void Group::write_texts(const std::string& name, std::span<const std::string> te
   const auto type = string_type(handle(), width);
   const auto list = new_dataset(handle(), name, type->id(), {texts.size()}, Growth::fixed);
   handle().check(H5Dwrite(list->id(), type->id(), H5S_ALL, H5S_ALL, H5P_DEFAULT, padded.data()));
+}
+
+void Group::link(const std::string& name, const std::string& path) const {
+  handle().check(H5Lcreate_hard(handle().id(), path.c_str(), handle().id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
 }
 
 std::vector<std::string> Group::names() const {

@@ -55,6 +55,7 @@ class Object {
   void set_number(const std::string& attribute, double value) const;
   void set_integer(const std::string& attribute, std::int64_t value) const;
   void set_integers(const std::string& attribute, std::span<const std::int64_t> values) const;
+  void set_numbers(const std::string& attribute, std::span<const double> values) const;
 
   [[nodiscard]] bool has_attribute(const std::string& attribute) const;
   /// Of fixed length, as `set_text` writes it.
@@ -74,7 +75,18 @@ class Dataset : public Object {
  public:
   using Object::Object;
 
+  /// Of an array.
   [[nodiscard]] Shape shape() const;
+  /// The same, but empty for a single value.
+  [[nodiscard]] Shape shape_or_none() const;
+  /// How many rows are stored, and perhaps compressed, together.
+  [[nodiscard]] std::size_t chunk_rows() const;
+
+  [[nodiscard]] bool is_text() const;
+  /// Strings of fixed or of varying length.
+  [[nodiscard]] std::vector<std::string> read_texts() const;
+  /// The box of the extents `count` from the indices `start` on, of any numbers or logical values.
+  void read_box(const Shape& start, const Shape& count, std::span<double> values) const;
 
   /// `values` is a contiguous range that holds whole rows.
   template <class Range>
@@ -116,6 +128,8 @@ class Group : public Object {
   }
   /// A list of strings, padded with zeros to the longest.
   void write_texts(const std::string& name, std::span<const std::string> texts) const;
+  /// Gives the file's object at `path` a second name, in this group.
+  void link(const std::string& name, const std::string& path) const;
 
   /// Of its groups and datasets, in alphabetical order.
   [[nodiscard]] std::vector<std::string> names() const;
