@@ -1,6 +1,7 @@
 /// Input that a caller already has, in place of a run directory's own files.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -21,6 +22,8 @@ struct GivenInput {
   bool has_par_file = true;
   /// Without one, only the model, the mesh and the physics are read.
   bool has_event = true;
+  /// If the run directory is one of several events', the directory that has their Par_file and model.
+  std::optional<std::filesystem::path> shared_directory;
 };
 
 }  // namespace lehmann
