@@ -16,7 +16,8 @@ namespace {
 #include "physics/tensors.h"
 // This uses the tensors.
 #include "physics/element_point.h"
-// This uses the point physics.
+// These use the point physics.
+#include "gpu/compact_memory.h"
 #include "gpu/element_kernel.h"
 
 constexpr int variant_number(int medium, int levels, int pattern) { return (medium * 3 + levels - 3) * 4 + pattern; }

@@ -41,9 +41,8 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
     SIDE = MEMORY_SIDE(PATTERN),
     INSET = (5 - SIDE) / 2,
     MARGIN = MEMORY_MARGIN(PATTERN),
-    MEMORY_ROWS = (MEMORY_VALUES(MEDIUM) + 3) / 4,
     MEMORY_POINTS = SIDE * SIDE * (LEVELS - 2 * MARGIN),
-    MEMORY_RECORDS = MEMORY_POINTS * MEMORY_ROWS,
+    MEMORY_RECORDS = MEMORY_POINTS * MEMORY_ROWS(MEDIUM),
     MATERIAL_RECORDS = 25 * LEVELS * ROWS,
     STAGED_MATERIAL = MEDIUM == GENERAL ? 0 : MATERIAL_RECORDS,  // 21 constants would not fit
     AHEAD = 3000  // elements: a little more than a large GPU works on at once
@@ -115,15 +114,16 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
 
     SymTensor added = {0, 0, 0, 0, 0, 0};
     if (remembers) {
-      const int first = (k - MARGIN) * MEMORY_ROWS * SIDE * SIDE + slot;
-      PointMemory old = {{0}};
-      UNROLL for (int r = 0; r < MEMORY_ROWS; ++r) {
-        UNPACK(read_staged(memory_stages[member], memory, first + r * SIDE * SIDE), old.value, r);
+      const int first = (k - MARGIN) * MEMORY_ROWS(MEDIUM) * SIDE * SIDE + slot;
+      CompactMemory stored = {{0}};
+      UNROLL for (int r = 0; r < MEMORY_ROWS(MEDIUM); ++r) {
+        UNPACK(read_staged(memory_stages[member], memory, first + r * SIDE * SIDE), stored.word, r);
       }
-      const Recollection next = recollect(MEDIUM, at, old, defect, relaxation, step);
-      UNROLL for (int r = 0; r < MEMORY_ROWS; ++r) {
-        store_streaming(memory + first + r * SIDE * SIDE, next.memory.value[4 * r], next.memory.value[4 * r + 1],
-                        next.memory.value[4 * r + 2], next.memory.value[4 * r + 3]);
+      const Recollection next = recollect(MEDIUM, at, expanded(MEDIUM, stored), defect, relaxation, step);
+      stored = compacted(MEDIUM, next.memory);
+      UNROLL for (int r = 0; r < MEMORY_ROWS(MEDIUM); ++r) {
+        store_streaming(memory + first + r * SIDE * SIDE, stored.word[4 * r], stored.word[4 * r + 1],
+                        stored.word[4 * r + 2], stored.word[4 * r + 3]);
       }
       added = next.added;
     }

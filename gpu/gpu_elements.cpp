@@ -4,9 +4,18 @@
 #include <cstring>
 
 #include "base/gll.hpp"
+#include "runtime/host_words.hpp"
 
 namespace lehmann {
 namespace {
+
+namespace portable {
+#include "physics/tensors.h"
+// This uses the tensors.
+#include "physics/element_point.h"
+// This uses the point physics.
+#include "gpu/compact_memory.h"
+}  // namespace portable
 
 /// For each of the five points across an element: the row of the derivative matrix, turned so that it starts on the
 /// diagonal, then the point and its weight.
@@ -22,21 +31,13 @@ std::vector<float> line_table() {
 
 /// Of an element.
 std::size_t memory_records(const ElementKind& kind) {
-  return std::size_t{1} * kind.memory_points() * ((MEMORY_VALUES(kind.medium) + 3) / 4);
+  return std::size_t{1} * kind.memory_points() * MEMORY_ROWS(kind.medium);
 }
 
-/// Calls `visit(values, record, count)` for each record of some elements, with the plain values that it holds. Records
-/// stand as [element][level with memory][row of four values][point of the level].
-template <class Value, class Visit>
-void pair_memory(const ElementKind& kind, std::span<Value> values, std::span<Float4> records, Visit visit) {
-  const std::size_t width = MEMORY_VALUES(kind.medium), rows = (width + 3) / 4, side = MEMORY_SIDE(kind.pattern);
-  const std::size_t square = side * side;
-  for (std::size_t point = 0; point < values.size() / width; ++point) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      visit(&values[point * width + 4 * row], records[(point / square * rows + row) * square + point % square],
-            std::min<std::size_t>(4, width - 4 * row));
-    }
-  }
+/// Of a point's row of memory. Records stand as [element][level with memory][row][point of the level].
+std::size_t memory_record(const ElementKind& kind, std::size_t point, std::size_t row) {
+  const std::size_t side = MEMORY_SIDE(kind.pattern), square = side * side;
+  return (point / square * MEMORY_ROWS(kind.medium) + row) * square + point % square;
 }
 
 struct DeviceSet {
@@ -94,17 +95,28 @@ class GpuElements final : public ElementForces {
     const ElementKind& kind = sets_[set].kind;
     LargeVector<Float4> records(values.size() / kind.memory_values() * memory_records(kind));
     sets_[set].memory.download(records, first * memory_records(kind));
-    pair_memory(kind, values, records, [](float* plain, const Float4& record, std::size_t count) {
-      std::memcpy(plain, &record, count * sizeof(float));
-    });
+    const std::size_t width = MEMORY_VALUES(kind.medium);
+    for (std::size_t point = 0; point < values.size() / width; ++point) {
+      portable::CompactMemory stored{};
+      for (std::size_t row = 0; row < MEMORY_ROWS(kind.medium); ++row) {
+        std::memcpy(&stored.word[4 * row], &records[memory_record(kind, point, row)], sizeof(Float4));
+      }
+      std::copy_n(portable::expanded(kind.medium, stored).value, width, &values[point * width]);
+    }
   }
 
   void write_memory(std::size_t set, std::size_t first, std::span<const float> values) override {
     const ElementKind& kind = sets_[set].kind;
     LargeVector<Float4> records(values.size() / kind.memory_values() * memory_records(kind), Float4{});
-    pair_memory(kind, values, records, [](const float* plain, Float4& record, std::size_t count) {
-      std::memcpy(&record, plain, count * sizeof(float));
-    });
+    const std::size_t width = MEMORY_VALUES(kind.medium);
+    for (std::size_t point = 0; point < values.size() / width; ++point) {
+      portable::PointMemory memory{};
+      std::copy_n(&values[point * width], width, memory.value);
+      const portable::CompactMemory stored = portable::compacted(kind.medium, memory);
+      for (std::size_t row = 0; row < MEMORY_ROWS(kind.medium); ++row) {
+        std::memcpy(&records[memory_record(kind, point, row)], &stored.word[4 * row], sizeof(Float4));
+      }
+    }
     sets_[set].memory.upload(records, first * memory_records(kind));
   }
 
