@@ -4,6 +4,7 @@
 #include <omp.h>
 #include <sys/resource.h>
 
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "app/input.hpp"
@@ -71,6 +72,14 @@ void write_run_record(const RunDirectory& run, const RunRecord& record) {
   }
   // A path in the Par_file need not be UTF-8.
   write_file(run_record_path(run), json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+std::optional<LoopTimes> read_loop_times(const std::filesystem::path& run_directory) {
+  std::ifstream file(run_directory / "OUTPUT_FILES/run.json");
+  if (!file) return {};
+  const nlohmann::json json = nlohmann::json::parse(file);
+  const nlohmann::json& seconds = json.at("seconds");
+  return LoopTimes{seconds.value("loop", 0.0) + seconds.value("adjoint", 0.0), json.at("ns_per_element_step")};
 }
 
 double peak_host_bytes() {

@@ -46,6 +46,13 @@ struct RunRecord {
 std::filesystem::path run_record_path(const RunDirectory& run);
 void write_run_record(const RunDirectory& run, const RunRecord& record);
 
+/// The forward and the adjoint loop together, and the forward loop's element-step.
+struct LoopTimes {
+  double seconds, nanoseconds_per_element_step;
+};
+/// From the record in a run directory, if it has one.
+std::optional<LoopTimes> read_loop_times(const std::filesystem::path& run_directory);
+
 /// The most memory that this process has held so far.
 double peak_host_bytes();
 
