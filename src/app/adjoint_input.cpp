@@ -9,6 +9,7 @@
 #include "formats/adjoint_keys.hpp"
 #include "formats/adjoint_sources.hpp"
 #include "formats/forward_state.hpp"
+#include "formats/noise_distribution.hpp"
 #include "formats/regular_kernels.hpp"
 
 namespace lehmann {
@@ -60,6 +61,8 @@ AdjointInput read_whole_adjoint_input(RunDirectory& run) {
   if (simulation_type(run.parameters) == SimulationType::kernels) {
     collect_errors(diagnostics, [&] { check_forward_state(run); });
   }
+  if (run.noise && !run.noise->is_generating) collect_errors(diagnostics, [&] { check_generating_field(run); });
+  if (run.noise && run.noise->has_distribution) collect_errors(diagnostics, [&] { check_noise_distribution(run); });
   AdjointInput input = read_adjoint_input(run, stations, diagnostics);
   if (simulation_type(run.parameters) == SimulationType::gradient) check_coverage(run, input.observations, diagnostics);
   run.warnings.insert(run.warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());

@@ -20,8 +20,8 @@ struct AdjointInput {
 
 /// Of these stations. Throws one InputError with the errors in all their files.
 AdjointInput read_adjoint_input(const RunDirectory& run, std::span<const int> stations, Diagnostics& diagnostics);
-/// Of all stations, so that one rank can list every error before any work starts. It checks the forward state too, and
-/// adds to the run's warnings.
+/// Of all stations, so that one rank can list every error before any work starts. It checks the files of earlier runs
+/// too, and adds to the run's warnings.
 AdjointInput read_whole_adjoint_input(RunDirectory& run);
 
 }  // namespace lehmann

@@ -157,7 +157,7 @@ void read_noise_input(RunDirectory& run, Diagnostics& diagnostics) {
   attempt([&] { station = read_main_station(run, noise, diagnostics); });
   attempt([&] { noise.main_direction = read_main_direction(run); });
   attempt([&] { spectrum = read_noise_spectrum(run, noise, diagnostics); });
-  attempt([&] { noise.has_distribution = asks_for_distribution(run); });
+  attempt([&] { noise.has_distribution = !noise.is_generating && asks_for_distribution(run); });
   diagnostics.throw_errors();
 
   const auto [north, east, up] = noise_force_unit * noise.main_direction;

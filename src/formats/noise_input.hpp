@@ -21,8 +21,8 @@ struct NoiseInput {
   bool is_generating = false;
   /// The record's length [s], over which the generating field is reversed. Zero lag is at its middle.
   double duration = 0;
-  double bandwidth = 0;  ///< Of the sources [rad/s].
-  bool has_distribution = false;
+  double bandwidth = 0;           ///< Of the sources [rad/s].
+  bool has_distribution = false;  ///< In files. Step 1 needs none.
 
   int main_number = 0;  ///< From 1, among the stations within the mesh.
   std::string main_code;
