@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <utility>
@@ -33,7 +34,8 @@ Progress::~Progress() { screen_.write(screen_.is_terminal ? "\r\033[K" : ""); }
 void Progress::update(std::int64_t done) {
   constexpr double redraw_seconds = 0.1;
   constexpr int bar_width = 30;
-  if (done <= 0 || done >= total_) return;
+  if (first_done_ < 0) first_done_ = done, shown_tenths_ = 10 * done / std::max<std::int64_t>(total_, 1), watch_ = {};
+  if (done <= first_done_ || done >= total_) return;
   const double seconds = watch_.seconds();
   const std::int64_t tenths = 10 * done / total_;
   if (screen_.is_terminal ? seconds < shown_seconds_ + redraw_seconds : tenths == shown_tenths_) return;
@@ -42,7 +44,7 @@ void Progress::update(std::int64_t done) {
 
   const std::string state =
       fmt::format("{:2}%, {} left", 100 * done / total_,
-                  duration_text(seconds * static_cast<double>(total_ - done) / static_cast<double>(done)));
+                  duration_text(seconds * static_cast<double>(total_ - done) / static_cast<double>(done - first_done_)));
   if (screen_.is_terminal) {
     screen_.write(
         fmt::format("\r{} [{:<{}}] {}\033[K", label_, std::string(bar_width * done / total_, '='), bar_width, state));

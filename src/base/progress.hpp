@@ -39,6 +39,7 @@ class Progress {
   Stopwatch watch_;
   double shown_seconds_ = 0;
   std::int64_t shown_tenths_ = 0;
+  std::int64_t first_done_ = -1;  ///< When `watch_` started. A job that is resumed does not start from 0.
 };
 
 }  // namespace lehmann
