@@ -56,7 +56,7 @@ std::vector<ListedEvent> list_events(std::string_view text, const std::string& f
   return events;
 }
 
-Event parse_event(std::string_view text, const std::string& file, const Parameters& parameters,
+Event parse_event(const Parameters& parameters, std::string_view text, const std::string& file,
                   Diagnostics& diagnostics) {
   if (parameters.flag("USE_FORCE_POINT_SOURCE")) return parse_force_sources(text, file, diagnostics);
   const bool is_named = !parameters.text("EVENT_NAME").empty();

@@ -11,7 +11,7 @@ std::vector<ListedEvent> list_events(std::string_view text, const std::string& f
 
 /// The event that EVENT_NAME or EVENT_NUMBER chooses. Without them, NDK and QuakeML have to have just one, and all of a
 /// CMTSOLUTION is one. A fault either throws InputError or gives an error and an event without sources.
-Event parse_event(std::string_view text, const std::string& file, const Parameters& parameters,
+Event parse_event(const Parameters& parameters, std::string_view text, const std::string& file,
                   Diagnostics& diagnostics);
 
 }  // namespace lehmann

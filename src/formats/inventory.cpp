@@ -168,8 +168,8 @@ std::vector<Station> stations_of_epochs(const std::vector<Epoch>& epochs, const 
 
 }  // namespace
 
-std::vector<Station> parse_inventory(std::string_view text, const std::string& file, const Parameters& parameters,
-                                     const Event& event, Diagnostics& diagnostics) {
+std::vector<Station> parse_inventory(const Parameters& parameters, const Event& event, std::string_view text,
+                                     const std::string& file, Diagnostics& diagnostics) {
   if (starts_as_xml(text)) {
     constexpr std::string_view names[] = {"Network",   "Station",   "Channel", "Latitude",
                                           "Longitude", "Elevation", "Depth"};

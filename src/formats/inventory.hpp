@@ -9,7 +9,7 @@ namespace lehmann {
 
 /// The content tells the format. The FDSN's two list a station once for each epoch or channel, of which the event's
 /// time chooses one, as docs/files.md describes. A fault either throws InputError or gives an error.
-std::vector<Station> parse_inventory(std::string_view text, const std::string& file, const Parameters& parameters,
-                                     const Event& event, Diagnostics& diagnostics);
+std::vector<Station> parse_inventory(const Parameters& parameters, const Event& event, std::string_view text,
+                                     const std::string& file, Diagnostics& diagnostics);
 
 }  // namespace lehmann

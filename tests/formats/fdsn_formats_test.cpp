@@ -56,7 +56,7 @@ auto reading(const std::vector<std::string>& keys, Parse parse) {
 }
 
 Reading<Event> event_in(const std::string& text, const std::vector<std::string>& keys = {}) {
-  return reading(keys, [&](auto& parameters, auto& said) { return parse_event(text, "file", parameters, said); });
+  return reading(keys, [&](auto& parameters, auto& said) { return parse_event(parameters, text, "file", said); });
 }
 
 /// `date` is the event's; without one it is a force.
@@ -66,7 +66,7 @@ Reading<std::string> stations_in(const std::string& text, std::string_view date,
   if (!date.empty()) event.hypocentre = Hypocentre{parse_timestamp(date).value()};
   return reading(keys, [&](auto& parameters, auto& said) {
     std::string list;
-    for (const Station& one : parse_inventory(text, "file", parameters, event, said)) {
+    for (const Station& one : parse_inventory(parameters, event, text, "file", said)) {
       list += fmt::format("{} {} {} {} {};", one.code(), one.latitude, one.longitude, one.elevation, one.burial);
     }
     return list;
