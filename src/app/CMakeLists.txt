@@ -9,10 +9,15 @@ target_link_libraries(lehmann PRIVATE lehmann_app CLI11::CLI11)
 # Parsing a command line takes no time, but optimising its parser takes a minute.
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-# The program knows SPECFEM3D_GLOBE's names. The links are relative, so the folder can be copied elsewhere.
-foreach(name xmeshfem3D xspecfem3D xcombine_sem xsum_kernels xclip_sem xsmooth_sem xsmooth_laplacian_sem
-             xcombine_vol_data_vtk xcombine_vol_data_vtu xinterpolate_model xadd_model_iso xadd_model_tiso
-             xadd_model_tiso_iso xaddition_sem xdifference_sem)
-  add_custom_command(TARGET lehmann POST_BUILD
-                     COMMAND ${CMAKE_COMMAND} -E create_symlink lehmann $<TARGET_FILE_DIR:lehmann>/${name} VERBATIM)
-endforeach()
+# SPECFEM3D_GLOBE's programs, as scripts in `folder` that start the lehmann beside them, or else `otherwise`.
+function(lehmann_launchers folder otherwise)
+  string(REPLACE "'" "'\\''" otherwise "${otherwise}")
+  foreach(name xmeshfem3D xspecfem3D xcombine_sem xsum_kernels xclip_sem xsmooth_sem xsmooth_laplacian_sem
+               xcombine_vol_data_vtk xcombine_vol_data_vtu xinterpolate_model xadd_model_iso xadd_model_tiso
+               xadd_model_tiso_iso xadd_model_tiso_cg xaddition_sem xdifference_sem)
+    file(REMOVE ${folder}/${name}) # never write through a link
+    configure_file(launcher.sh.in ${folder}/${name} @ONLY USE_SOURCE_PERMISSIONS)
+  endforeach()
+endfunction()
+lehmann_launchers(${CMAKE_RUNTIME_OUTPUT_DIRECTORY} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/lehmann)
+lehmann_launchers(${PROJECT_BINARY_DIR}/launchers lehmann) # to be installed

@@ -82,8 +82,10 @@ void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& argumen
   option->required(!parameter.fallback)->default_str(parameter.fallback.value_or(""));
   if (!parameter.repeats) option->expected(1);
   if (!parameter.repeats || option->nonpositional()) option->allow_extra_args(false);
-  if (!parameter.choices.empty()) option->check(CLI::IsMember(parameter.choices));
-  if (!parameter.value_name.empty()) option->type_name(parameter.value_name);
+  option->type_name(parameter.value_name.empty() && option->nonpositional() ? "VALUE" : parameter.value_name);
+  if (parameter.choices.empty()) return;
+  option->check(CLI::IsMember(parameter.choices).description(""));
+  option->type_name(fmt::format("{}", fmt::join(parameter.choices, "|")));
 }
 
 /// An unknown option is the cause of whatever else the parser found wrong.

@@ -12,20 +12,10 @@
 #include "formats/mesh_file.hpp"
 #include "formats/picture.hpp"
 #include "formats/slices.hpp"
+#include "io/fortran_records.hpp"
 
 namespace lehmann {
 namespace {
-
-Material material_of(const PointModel& point) {
-  const auto speed = [&](double modulus) { return std::sqrt(modulus / point.density); };
-  return {point.density,
-          speed(point.c),
-          speed(point.a),
-          speed(point.l),
-          speed(point.n),
-          point.a == 2 * point.l ? 1 : point.f / (point.a - 2.0 * point.l),
-          point.loss > 0 ? 1 / point.loss : 0};
-}
 
 /// The model's quantities under SPECFEM3D_GLOBE's names.
 class ModelQuantities {
@@ -172,7 +162,33 @@ void write_slice(const RunDirectory& run, const Mesh& mesh, const MeshModel& mod
   }
 }
 
+/// Workflows copy this file along with the kernels, and stop without it. Lehmann's own programs have no need of it.
+void write_mesh_parameters(const RunDirectory& run) {
+  constexpr std::int32_t format_version = 1;
+  const std::array<std::int32_t, 6> numbers{format_version,
+                                            run.mesh.chunks,
+                                            run.mesh.nex_xi,
+                                            run.mesh.nex_eta,
+                                            run.parameters.integer("NPROC_XI"),
+                                            run.parameters.integer("NPROC_ETA")};
+  std::string records;
+  append_record(records, "Lehmann");
+  append_record(records, bytes_of(numbers));
+  write_file(mesh_folder(run) / "mesh_parameters.bin", records);
+}
+
 }  // namespace
+
+Material material_of(const PointModel& point) {
+  const auto speed = [&](double modulus) { return std::sqrt(modulus / point.density); };
+  return {point.density,
+          speed(point.c),
+          speed(point.a),
+          speed(point.l),
+          speed(point.n),
+          point.a == 2 * point.l ? 1 : point.f / (point.a - 2.0 * point.l),
+          point.loss > 0 ? 1 / point.loss : 0};
+}
 
 std::vector<SliceRegion> slice_regions(const Lattice& lattice) {
   std::vector<SliceRegion> regions;
@@ -206,6 +222,7 @@ void write_mesh_picture(const RunDirectory& run, const Mesh& mesh, const MeshMod
 
 void write_slices(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, const Communicator& ranks) {
   create_directories(mesh_folder(run));
+  if (ranks.is_root()) write_mesh_parameters(run);
   const int slices = slice_count(run.parameters);
   if (slices == ranks.size()) return write_slice(run, mesh, model, ranks.rank());
   for (int slice = ranks.rank(); slice < slices; slice += ranks.size()) {

@@ -8,6 +8,8 @@
 
 namespace lehmann {
 
+/// Undoes `point_model`.
+Material material_of(const PointModel& point);
 /// The region of each layer.
 std::vector<SliceRegion> slice_regions(const Lattice& lattice);
 /// mu0 [GPa], the unit of azimuthal anisotropy: the reference model's mean at an undeformed radius within the layer.
