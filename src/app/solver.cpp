@@ -53,8 +53,24 @@ Solver::Solver(AcceptedInput input, MeshSource source, const Communicator& ranks
 }
 
 RunDirectory Solver::read_event(Request request) const {
+  Diagnostics diagnostics, reported_with_the_rest;
+  const Parameters asked = read_parameters(request.directory, request.overrides, reported_with_the_rest, request.given);
+  for (const KeyGroup& group : key_groups()) {
+    if (group.title != "Mesh" && group.title != "Model and physics" && group.title != "Device") continue;
+    for (const Key& key : group.keys) {
+      if (asked.statement(key.name) == run().parameters.statement(key.name)) continue;
+      diagnostics.error(asked.place(key.name), asked.statement(key.name) + " needs a solver of its own",
+                        run().parameters.statement(key.name) + ", with which this one was built");
+    }
+  }
+  diagnostics.throw_errors();
   request.given.model = &run().model;
   return read_input(request);
+}
+
+Wavefield& Solver::field() const {
+  if (!field_) throw std::runtime_error("the solver has no wavefield, since the last change of its model failed");
+  return *field_;
 }
 
 void Solver::change_model(const std::function<void(MeshModel&)>& change) {
@@ -65,8 +81,9 @@ void Solver::change_model(const std::function<void(MeshModel&)>& change) {
 void Solver::make_field() {
   field_.reset();  // two need not fit
   together(ranks_, [&] {
-    field_ = std::make_unique<Wavefield>(*backend_, problem(), ranks_);
-    record_.time_step = choose_time_step(*field_, problem());
+    auto field = std::make_unique<Wavefield>(*backend_, problem(), ranks_);
+    record_.time_step = choose_time_step(*field, problem());
+    field_ = std::move(field);
   });
 }
 

@@ -34,15 +34,15 @@ class Solver {
   /// The input that it was built for.
   [[nodiscard]] const Request& request() const { return input_.request; }
   [[nodiscard]] const RunDirectory& run() const { return *input_.run; }
-  /// Another event, with every check of `read_input` but without reading the model again. `request` may differ from
-  /// the first in sources, stations and keys that do not shape the mesh or its physics. It sends no messages.
+  /// Another event, with every check of `read_input` but without reading the model again. Keys of the mesh, the model,
+  /// the physics and the device have to be those of the first request. It sends no messages.
   [[nodiscard]] RunDirectory read_event(Request request) const;
 
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
   [[nodiscard]] const DeviceChoice& device_choice() const { return input_.device->choice(); }
   [[nodiscard]] Backend& backend() const { return *backend_; }
   [[nodiscard]] Discretization problem() const { return {run().model.earth, part_->mesh, part_->model, run().physics}; }
-  [[nodiscard]] Wavefield& field() const { return *field_; }
+  [[nodiscard]] Wavefield& field() const;
   [[nodiscard]] double time_step() const { return record_.time_step; }
   /// With the device, the sizes, the time step and the mesh's seconds.
   [[nodiscard]] const RunRecord& record() const { return record_; }

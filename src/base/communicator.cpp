@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <stdexcept>
 #include <thread>
 
 namespace lehmann {
@@ -39,17 +40,24 @@ void reduce(std::span<double> values, MPI_Op operation, int handle) {
 }  // namespace
 
 Communicator Communicator::world() {
-  Communicator all;
   if (!mpi_is_running()) {
-    if (!started_by_launcher()) return all;
+    if (!started_by_launcher()) return {};
     int provided = 0;
     MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   }
-  all.handle_ = MPI_Comm_c2f(MPI_COMM_WORLD);
-  MPI_Comm_rank(MPI_COMM_WORLD, &all.rank_);
-  MPI_Comm_size(MPI_COMM_WORLD, &all.size_);
+  return of(MPI_Comm_c2f(MPI_COMM_WORLD));
+}
+
+Communicator Communicator::of(int handle) {
+  if (!mpi_is_running()) throw std::runtime_error("MPI is not running: does the caller use another MPI library?");
+  Communicator all;
+  MPI_Comm members = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_Comm_f2c(handle), &members);
+  all.handle_ = MPI_Comm_c2f(members);
+  MPI_Comm_rank(members, &all.rank_);
+  MPI_Comm_size(members, &all.size_);
   MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  MPI_Comm_split_type(members, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   MPI_Comm_rank(node, &all.rank_on_node_);
   MPI_Comm_size(node, &all.ranks_on_node_);
   MPI_Allreduce(&all.rank_, &all.node_, 1, MPI_INT, MPI_MIN, node);

@@ -16,6 +16,8 @@ class Communicator {
   /// Every rank of the job. It starts MPI if a launcher started this process, and shares each node's cores among
   /// its ranks unless OMP_NUM_THREADS says otherwise.
   static Communicator world();
+  /// The ranks of a running MPI's communicator, given as Fortran names it. All take part, and get a copy of their own.
+  static Communicator of(int handle);
   /// Ends MPI, if `world` started it. Every rank calls it last.
   static void finalize();
   /// Ends every rank with this exit status: for a failure that the others cannot know of.

@@ -8,7 +8,6 @@
 
 #include "formats/adjoint_keys.hpp"
 #include "formats/fields.hpp"
-#include "formats/stored_traces.hpp"
 #include "io/output_file.hpp"
 
 namespace lehmann {
@@ -16,13 +15,18 @@ namespace {
 
 struct ListedWindow {
   Window window;
-  int line;
+  Place place;
 };
 /// By station, and then by component.
 using WindowTable = std::vector<std::map<char, std::vector<ListedWindow>>>;
 
-std::string window_file(const RunDirectory& run) {
-  return (run.path / run.parameters.text("WINDOW_FILE")).lexically_normal().string();
+constexpr const char* given_traces_name = "observed";
+
+std::optional<InputText> window_text(const RunDirectory& run, const GivenObservations& given) {
+  constexpr std::size_t longest_window_file = std::size_t{512} << 20;
+  if (given.windows || run.parameters.text("WINDOW_FILE").empty()) return given.windows;
+  const std::string file = (run.path / run.parameters.text("WINDOW_FILE")).lexically_normal();
+  return InputText{file, read_text_file(file, longest_window_file)};
 }
 
 Window parse_window(const std::vector<std::string_view>& columns, const Place& place, const TimeGrid& grid,
@@ -40,9 +44,8 @@ Window parse_window(const std::vector<std::string_view>& columns, const Place& p
   return window;
 }
 
-WindowTable read_window_table(const RunDirectory& run, Diagnostics& diagnostics) {
-  constexpr std::size_t longest_window_file = std::size_t{512} << 20;
-  const std::string file = window_file(run), text = read_text_file(file, longest_window_file);
+WindowTable parse_window_table(const RunDirectory& run, const InputText& windows, Diagnostics& diagnostics) {
+  const auto& [file, text] = windows;
   std::unordered_map<std::string, std::size_t> stations;
   for (std::size_t i = 0; i < run.stations.size(); ++i) stations[run.stations[i].code()] = i;
   WindowTable table(run.stations.size());
@@ -63,7 +66,7 @@ WindowTable read_window_table(const RunDirectory& run, Diagnostics& diagnostics)
     } else if (component.size() != 1) {
       diagnostics.error(place, fmt::format("the component {} is unknown", in_quotes(columns[1])), "N, E, R, T or Z");
     } else {
-      table[station->second][component[0]].push_back({window, line.number});
+      table[station->second][component[0]].push_back({window, place});
     }
   }
   return table;
@@ -111,10 +114,9 @@ Observation read_observation(const RunDirectory& run, const TraceStore& store, c
 
 void add_listed_windows(const RunDirectory& run, const std::vector<ListedWindow>& listed, Observation& observation) {
   const double slack = run.output_grid.interval;
-  for (const auto& [window, line] : listed) {
+  for (const auto& [window, place] : listed) {
     if (window.begin < observation.begin - slack || window.end > observation.end + slack) {
-      throw InputError({window_file(run), line},
-                       fmt::format("the window runs from {} to {} s", window.begin, window.end),
+      throw InputError(place, fmt::format("the window runs from {} to {} s", window.begin, window.end),
                        fmt::format("times that both the record and the observation cover: {:g} to {:g} s",
                                    observation.begin, observation.end));
     }
@@ -132,7 +134,7 @@ StationObservations read_station_observations(const RunDirectory& run, const Tra
     if (!table.empty() && !table[index].contains(component)) continue;
     if (stored_parts(store, station, component).empty()) {
       if (table.empty()) continue;
-      throw InputError({window_file(run), table[index].at(component).front().line},
+      throw InputError(table[index].at(component).front().place,
                        fmt::format("component {} of {} is not in {}", component, station.code(), store.name()),
                        "windows of traces that were observed");
     }
@@ -155,10 +157,12 @@ MisfitRule misfit_rule(const RunDirectory& run) {
 }
 
 std::vector<StationObservations> read_observations(const RunDirectory& run, std::span<const int> stations,
-                                                   Diagnostics& diagnostics) {
-  const WindowTable table =
-      run.parameters.text("WINDOW_FILE").empty() ? WindowTable() : read_window_table(run, diagnostics);
-  const TraceStore store = TraceStore::of_observations(run, run.path / run.parameters.text("OBSERVED_PATH"));
+                                                   Diagnostics& diagnostics, const GivenObservations& given) {
+  const std::optional<InputText> windows = window_text(run, given);
+  const WindowTable table = windows ? parse_window_table(run, *windows, diagnostics) : WindowTable();
+  const TraceStore store = given.traces
+                               ? TraceStore::of_given_traces(run, given_traces_name, *given.traces)
+                               : TraceStore::of_observations(run, run.path / run.parameters.text("OBSERVED_PATH"));
   const Focus centroid = run.event.centroid().location;
   std::vector<StationObservations> read(stations.size());
   store.read_each(
@@ -166,6 +170,25 @@ std::vector<StationObservations> read_observations(const RunDirectory& run, std:
       [&](std::size_t i) { read[i] = read_station_observations(run, store, table, centroid, stations[i]); },
       diagnostics);
   return read;
+}
+
+void check_observed_coverage(const RunDirectory& run, const std::vector<StationObservations>& observations,
+                             Diagnostics& diagnostics, const GivenObservations& given) {
+  const auto is_unused = [](const StationObservations& station) { return station.traces.empty(); };
+  const auto unused = static_cast<std::size_t>(std::count_if(observations.begin(), observations.end(), is_unused));
+  const Place place = given.traces ? Place{} : run.parameters.place("OBSERVED_PATH");
+  const std::string name = given.traces ? given_traces_name : run.parameters.statement("OBSERVED_PATH");
+  if (unused == observations.size()) {
+    const char* holder =
+        given.traces ? "traces" : "a folder of files like NET.STA.BHZ.sac or NET.STA.MXZ.sem.ascii, or an ASDF file,";
+    throw InputError(place, fmt::format("{} leaves nothing to measure", name),
+                     fmt::format("{} with some of the stations, components and windows asked for", holder));
+  }
+  if (unused > 0 && !given.windows && run.parameters.text("WINDOW_FILE").empty()) {
+    const auto first = std::find_if(observations.begin(), observations.end(), is_unused) - observations.begin();
+    diagnostics.warning(place, fmt::format("{} has nothing for {} of the stations, first for {}", name, unused,
+                                           run.stations[first].code()));
+  }
 }
 
 std::filesystem::path misfit_table_path(const RunDirectory& run) { return run.output_folder() / "misfit.txt"; }

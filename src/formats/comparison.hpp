@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "adjoint/misfit.hpp"
-#include "formats/run_directory.hpp"
+#include "formats/stored_traces.hpp"
 
 namespace lehmann {
 
@@ -18,9 +18,18 @@ struct StationObservations {
   std::string components;  ///< The letter of each.
 };
 
+/// What a caller has in place of OBSERVED_PATH and WINDOW_FILE.
+struct GivenObservations {
+  std::optional<std::vector<GivenTrace>> traces;
+  std::optional<InputText> windows;
+};
+
 /// For each of these indices into `run.stations`, what the Par_file asks to measure there, which may be nothing.
 std::vector<StationObservations> read_observations(const RunDirectory& run, std::span<const int> stations,
-                                                   Diagnostics& diagnostics);
+                                                   Diagnostics& diagnostics, const GivenObservations& given = {});
+/// For those of all stations. Throws InputError if there is nothing to measure, and warns of stations without traces.
+void check_observed_coverage(const RunDirectory& run, const std::vector<StationObservations>& observations,
+                             Diagnostics& diagnostics, const GivenObservations& given = {});
 
 struct MeasuredWindow {
   int station = 0;

@@ -89,6 +89,10 @@ void check_stored_trace(const StoredTrace& trace, const TimeGrid& record) {
   }
 }
 
+bool is_strain_channel(std::string_view channel) {
+  return channel.starts_with('S') && channel.find_first_of("NEZ") == 1;
+}
+
 }  // namespace
 
 StoredTrace read_two_columns(const std::string& file) {
@@ -157,6 +161,22 @@ TraceStore TraceStore::of_observations(const RunDirectory& run, const std::files
   return store;
 }
 
+TraceStore TraceStore::of_given_traces(const RunDirectory& run, const std::string& name,
+                                       std::span<const GivenTrace> traces) {
+  TraceStore store(run, name);
+  for (const GivenTrace& trace : traces) {
+    const std::string code = Station{trace.station, trace.network}.code();
+    if (!store.entries_.contains(code) || trace.channel.empty() || is_strain_channel(trace.channel)) continue;
+    const auto read = [&trace, zero = run.event.time_zero()](const std::string& file) {
+      TimeGrid grid = trace.grid;
+      grid.start += 1e-6 * static_cast<double>(trace.reference.microseconds - zero.microseconds);
+      return StoredTrace{file, grid, {trace.samples.begin(), trace.samples.end()}};
+    };
+    store.add(code, {trace.channel, fmt::format("{} {}.{}.{}", name, code, trace.location, trace.channel), read});
+  }
+  return store;
+}
+
 std::vector<std::string> TraceStore::file_names() const {
   std::error_code failure;
   std::vector<std::string> names;
@@ -208,8 +228,9 @@ void TraceStore::add_by_name(std::string_view name, Entry entry) {
     std::string_view rest = name.substr(dot + 1);
     if (const std::size_t next = rest.find('.'); next <= longest_location) rest.remove_prefix(next + 1);
     entry.channel = rest.substr(0, rest.find('.'));
-    const bool is_strain = entry.channel.starts_with('S') && entry.channel.find_first_of("NEZ") == 1;
-    if (entry.channel.size() == channel_length && !is_strain) add(std::string(name.substr(0, dot)), std::move(entry));
+    if (entry.channel.size() == channel_length && !is_strain_channel(entry.channel)) {
+      add(std::string(name.substr(0, dot)), std::move(entry));
+    }
     return;
   }
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,14 @@ struct StoredTrace {
   std::vector<float> samples;
 };
 
+/// A trace that a caller has in memory. The times of its grid count from `reference`.
+struct GivenTrace {
+  std::string network, station, location, channel;
+  Instant reference;
+  TimeGrid grid;
+  std::span<const float> samples;
+};
+
 /// Whether the two have as many samples, and these are at the same times but for the rounding in a text file.
 bool is_same_grid(const TimeGrid& first, const TimeGrid& second);
 
@@ -40,6 +49,9 @@ class TraceStore {
   static TraceStore of_adjoint_sources(const RunDirectory& run);
   /// A folder of files NET.STA[.LOC].CHA[.anything] that end in .sac or .ascii, or the waveforms of an ASDF file.
   static TraceStore of_observations(const RunDirectory& run, const std::filesystem::path& path);
+  /// The traces have to outlive it.
+  static TraceStore of_given_traces(const RunDirectory& run, const std::string& name,
+                                    std::span<const GivenTrace> traces);
 
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] bool has(const Station& station, char component) const;
