@@ -1,4 +1,6 @@
 /// The module `lehmann._core`, its exceptions, and what binding.hpp declares.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <string_view>
@@ -96,7 +98,7 @@ void Watch::attend(const std::string& stage, std::int64_t done, std::int64_t tot
   if (PyCallable_Check(progress_.ptr()) != 0) {
     progress_(stage, done, total);
   } else if (py::bool_(progress_)) {
-    if (stage != stage_) bar_.emplace(stage_ = stage, total, standard_error());
+    if (stage != stage_) bar_.emplace(fmt::format("{:8}", stage_ = stage), total, standard_error());
     bar_->update(done);
   }
 }

@@ -52,9 +52,9 @@ py::dict record_fields(const RunDirectory& run, EventRecord record) {
   for (const int index : record.stations) {
     const Station& station = run.stations[index];
     const Bearing path = bearing(centroid, station, run.model.is_earth);
-    stations.append(py::make_tuple(*texts({station.network, station.name}), station.latitude, station.longitude,
-                                   station.elevation, station.burial) +
-                    py::make_tuple(path.distance, path.azimuth, path.back_azimuth));
+    const py::list names = texts({station.network, station.name});
+    stations.append(py::make_tuple(names[0], names[1], station.latitude, station.longitude, station.elevation,
+                                   station.burial, path.distance, path.azimuth, path.back_azimuth));
   }
   const TimeGrid& grid = run.output_grid;
   const std::vector<std::size_t> shape{record.stations.size(), record.channels.size(),
@@ -170,7 +170,7 @@ class Session {
                                       event.emplace(solver_, run);
                                       if (!is_forward) event->prepare_adjoint(std::move(job.input));
                                       event->step_to_end([&](Simulation& simulation) {
-                                        watch("Solving ", simulation.steps_done(), simulation.steps());
+                                        watch("Solving", simulation.steps_done(), simulation.steps());
                                       });
                                       event->simulation().check_stability();
                                       return gather_record(run, event->simulation(), ranks());
@@ -186,7 +186,7 @@ class Session {
     if (!kernels.empty()) {
       AdjointPass& adjoint = *event->adjoint();
       const Sensitivity sensitivity = without_gil([&] {
-        return adjoint.sensitivity([&, steps = adjoint.adjoint_steps()](int done) { watch("Adjoint ", done, steps); });
+        return adjoint.sensitivity([&, steps = adjoint.adjoint_steps()](int done) { watch("Adjoint", done, steps); });
       });
       for (const std::string& name : kernels) {
         found[name.c_str()] = to_array(without_gil([&] { return model_.kernel(name, sensitivity); }));

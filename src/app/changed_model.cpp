@@ -99,9 +99,7 @@ void make_room(MeshModel& model, const Mesh& mesh, const MeshPoints& points, con
         const Factors x = logarithms_at(changes, at);
         const bool is_anisotropic = x.vpv != x.vph || x.vsv != x.vsh || x.eta != 0;
         const bool is_changed = x.rho != 0 || x.vpv != 0 || x.vsv != 0 || x.qmu != 0;
-        negated[layer] = std::min(negated[layer], -(is_anisotropic ? anisotropic
-                                                            : is_changed   ? isotropic
-                                                                           : none));
+        negated[layer] = std::min(negated[layer], -(is_anisotropic ? anisotropic : is_changed ? isotropic : none));
       }
     }
   };

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from driver import REGION, RunDirectory
 
-os.environ.setdefault("LEHMANN_PROGRAM", str(Path(__file__).parents[2] / "build/bin/lehmann"))
+os.environ.setdefault("LEHMANN_PROGRAM", str(Path(__file__).parents[1] / "build/bin/lehmann"))
 
 
 @pytest.fixture
