@@ -37,8 +37,10 @@ struct CatalogueEntry {
 /// A linear misfit of two stations in one chunk of a small planet.
 class SourceInversion {
  public:
-  explicit SourceInversion(Backend& backend = default_backend())
-      : planet_(rough_toy_earth(), {.chunks = 1, .nex_xi = 8, .nex_eta = 8}, every_switch, backend) {
+  explicit SourceInversion(Backend& backend = default_backend(), double cutoff_depth = 0,
+                           EarthModel earth = rough_toy_earth())
+      : planet_(std::move(earth), {.chunks = 1, .nex_xi = 8, .nex_eta = 8, .cutoff_depth = cutoff_depth}, every_switch,
+                backend) {
     for (const Receiver& receiver : receivers_) {
       AdjointSource& source = adjoint_sources_.emplace_back(AdjointSource{receiver, grid});
       for (int n = 0; n < 3 * grid.samples; ++n) {
@@ -111,6 +113,12 @@ TEST(SourceDerivatives, PredictEachComponentOfTheMoment) {
 }
 
 TEST(SourceDerivatives, PredictAMomentsPlaceAndTime) { SourceInversion().expect_exact_in_place_and_time({}); }
+
+TEST(SourceDerivatives, PredictAMomentsPlaceAtTheCornerOfFourElements) {
+  const double corner = std::tan(15 * degree);  // the chunk has six elements a side, and no doubling
+  SourceInversion(default_backend(), 1400)
+      .expect_exact_in_place_and_time({latitude_of({corner, corner, 1}) / degree, 45});
+}
 
 TEST(SourceDerivatives, PredictAForcesPlaceAndTime) {
   SourceInversion().expect_exact_in_place_and_time({.moment = {}, .force = {1e15, -2e15, 3e15}});
