@@ -122,6 +122,42 @@ std::vector<std::string> kernels_of_update(const std::string& folder, bool aniso
   return names;
 }
 
+/// Takes from the gradient g a part of the last direction of search d, by Polak and Ribière's rule:
+///
+///     new d = -g + max(0, (g - old g).g / (old g . old g)) old d
+///
+/// Returns the new direction. If the folder OLD has no direction, the last step is taken to have gone along -old g.
+LoadedFields conjugate(const FieldRequest& request, LoadedFields& gradient) {
+  const std::string& folder = request.text("OLD");
+  const std::vector<std::string> names{"dbulk_c", "dbetav", "dbetah", "deta"};
+  const LoadedFields old = request.checked([&] { return LoadedFields(gradient.share, folder, gradient.names); });
+  const bool has_direction = count_slices(folder, names.front()) > 0;
+  LoadedFields direction =
+      has_direction ? request.checked([&] { return LoadedFields(old.share, folder, names); }) : old;
+  std::array<double, 2> sums{};
+  for (std::size_t f = 0; f < names.size(); ++f) {
+    for (std::size_t i = 0; i < old.values[f].size(); ++i) {
+      const double now = gradient.values[f][i], before = old.values[f][i];
+      sums = {sums[0] + (now - before) * now, sums[1] + before * before};
+    }
+  }
+  request.ranks.sum(sums);
+  request.in_step([&] {
+    if (sums[1] == 0) throw request.refusal("OLD", "kernels that are not all zero");
+  });
+  const double share = std::max(0.0, sums[0] / sums[1]);
+  if (request.ranks.is_root()) fmt::print("The last direction's share is {:.6g}.\n", share);
+  for (std::size_t f = 0; f < names.size(); ++f) {
+    for (std::size_t i = 0; i < old.values[f].size(); ++i) {
+      gradient.values[f][i] -= static_cast<float>((has_direction ? share : -share) * direction.values[f][i]);
+      direction.values[f][i] = -gradient.values[f][i];
+    }
+  }
+  direction.names = names;
+  return direction;
+}
+
+/// With a parameter OLD, it steps along the conjugate gradient, and leaves that beside the kernels.
 void add_to_model(const FieldRequest& request, bool anisotropic_model, bool anisotropic_gradient) {
   constexpr double shallowest = 50, deepest = 100;  // km: where the step is measured, clear of sources and stations
   const FieldRequest named = with_words(request, {{"--suffix", "_new"}});
@@ -129,11 +165,14 @@ void add_to_model(const FieldRequest& request, bool anisotropic_model, bool anis
   const double step = request.checked([&] { return request.number("STEP", -1, 1); });
   const ModelFields layout = model_fields(anisotropic_model);
   LoadedFields model = request.checked([&] { return LoadedFields(request, "INPUT_MODEL", layout.names); });
-  const LoadedFields gradient = request.checked([&] {
+  LoadedFields gradient = request.checked([&] {
     return LoadedFields(model.share, request.text("KERNELS"),
                         kernels_of_update(request.text("KERNELS"), anisotropic_gradient));
   });
   const FieldMesh mesh = request.checked([&] { return model.share.read_mesh("topo", earth_radius); });
+  std::optional<FieldResults> direction;
+  if (request.words.contains("OLD"))
+    conjugate(request, gradient).move_to(direction.emplace(request, request.text("KERNELS")));
   const auto largest_of = [&](int f) {
     return largest_between(mesh, gradient.values[f], earth_radius - deepest, earth_radius - shallowest);
   };
@@ -153,6 +192,7 @@ void add_to_model(const FieldRequest& request, bool anisotropic_model, bool anis
   }
   model.move_to(results);
   results.write();
+  if (direction) direction->write();
 }
 
 std::vector<Command> describe_peer_programs() {
@@ -178,6 +218,8 @@ std::vector<Command> describe_peer_programs() {
   const std::vector<Parameter> update{{"STEP", "The largest change of ln vs at 50 to 100 km depth"},
                                       {"KERNELS", "The folder of the smoothed kernels", "INPUT_GRADIENT"},
                                       {"OUT", out.help, "OUTPUT_MODEL"}};
+  std::vector<Parameter> conjugate_update = update;
+  conjugate_update.push_back({"OLD", "The folder of the last step's kernels and direction", "KERNELS/OUTPUT_SUM.old"});
   return {
       {"xcombine_sem",
        "Add up fields",
@@ -212,6 +254,8 @@ std::vector<Command> describe_peer_programs() {
       {"xadd_model_iso", "Update an isotropic INPUT_MODEL", update,
        [](Asked request) { add_to_model(request, false, false); }},
       {"xadd_model_tiso", "Update a radially anisotropic INPUT_MODEL", update,
+       [](Asked request) { add_to_model(request, true, true); }},
+      {"xadd_model_tiso_cg", "Update a radially anisotropic INPUT_MODEL by conjugate gradients", conjugate_update,
        [](Asked request) { add_to_model(request, true, true); }},
       {"xadd_model_tiso_iso", "Update a radially anisotropic INPUT_MODEL by an isotropic gradient", update,
        [](Asked request) { add_to_model(request, true, false); }},
