@@ -1,9 +1,10 @@
-/// From the products of two fields to the derivatives by the model: the transpose of what wave/element_sets.cpp and
-/// wave/inertia.cpp do to it.
+/// From the products of two fields to the derivatives by the model: the transpose of what wave/point_media.cpp,
+/// wave/element_sets.cpp and wave/inertia.cpp do to it.
 #pragma once
 
 #include <span>
 
+#include "adjoint/relaxation_filter.hpp"
 #include "adjoint/sensitivity.hpp"
 #include "wave/element_sets.hpp"
 #include "wave/memory_points.hpp"
@@ -20,8 +21,8 @@ struct ElementProducts {
 };
 
 /// Fills the element's `points`, and its `stiffness` unless that is empty.
-void apply_chain_rule(const Discretization& problem, const AbsorptionBand& band, const ElementKind& kind, int element,
-                      const ElementProducts& products, std::span<PointSensitivity> points,
+void apply_chain_rule(const Discretization& problem, const RelaxationFilter& filter, const ElementKind& kind,
+                      int element, const ElementProducts& products, std::span<PointSensitivity> points,
                       std::span<StiffnessSensitivity> stiffness);
 
 }  // namespace lehmann

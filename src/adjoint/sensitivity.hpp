@@ -32,11 +32,28 @@ struct PointSensitivity {
 /// The derivatives by the 21 constants, in the order and on the axes of `Stiffness`, per km³ and GPa.
 using StiffnessSensitivity = std::array<float, 21>;
 
+/// Integrals of products of the two fields' strain rates, in 1/s for a force in N: the members of `HessianProducts`
+/// (physics/sensitivity_point.h).
+using StrainHessian = std::array<float, 3>;
+
+/// The derivative by the height h [km] of a discontinuity, at the 5 x 5 points of one face of it:
+///
+///     delta chi = integral(height h dA)
+///
+/// h is measured along the normal, and A is in km².
+struct BoundarySensitivity {
+  int element;  ///< Above the face.
+  std::array<float, 25> height;
+};
+
 /// On this rank's elements, each with its own points, in the order of `Mesh::points`.
 struct Sensitivity {
   std::vector<std::size_t> starts;  ///< Of each element in the arrays, and their end.
   LargeVector<PointSensitivity> points;
   LargeVector<StiffnessSensitivity> stiffness;  ///< Empty unless asked for; zero in a fluid.
+  LargeVector<StrainHessian> strain_hessian;    ///< Likewise.
+  /// By ascending element; empty unless asked for. See `discontinuities` in adjoint/boundary_products.hpp.
+  std::vector<BoundarySensitivity> boundaries;
 };
 
 }  // namespace lehmann

@@ -48,12 +48,14 @@ double free_host_bytes() {
 KernelChoice kernels_asked_for(const Parameters& parameters) {
   const KernelSet set = chosen_kernel_set(parameters);
   return {.stiffness = set == KernelSet::azimuthal || set == KernelSet::general,
-          .hessian = parameters.flag("APPROXIMATE_HESS_KL")};
+          .hessian = parameters.flag("APPROXIMATE_HESS_KL"),
+          .boundaries = parameters.flag("SAVE_KERNELS_BOUNDARY")};
 }
 
 KernelBytes kernel_bytes(const Parameters& parameters, double element_points, double mesh_points) {
   const KernelChoice choice = kernels_asked_for(parameters);
-  const double point = sizeof(PointSensitivity) + (choice.stiffness ? sizeof(StiffnessSensitivity) : 0);
+  const double point = sizeof(PointSensitivity) + (choice.stiffness ? sizeof(StiffnessSensitivity) : 0) +
+                       (choice.hessian ? sizeof(StrainHessian) : 0);
   return {kernel_workspace_bytes(element_points, mesh_points, choice), 8 * mesh_points, point * element_points};
 }
 

@@ -9,8 +9,8 @@ if(LEHMANN_NETCDF)
   find_library(NETCDF_LIBRARY netcdf)
 endif()
 if(LEHMANN_NETCDF AND NETCDF_INCLUDE_DIR AND NETCDF_LIBRARY)
-  # Only one source sees the definition, so that switching the option does not recompile the rest.
-  set_source_files_properties(netcdf_file.cpp PROPERTIES COMPILE_DEFINITIONS LEHMANN_HAVE_NETCDF)
+  # Only two sources see the definition, so that switching the option does not recompile the rest.
+  set_source_files_properties(netcdf_file.cpp netcdf_writer.cpp PROPERTIES COMPILE_DEFINITIONS LEHMANN_HAVE_NETCDF)
   target_include_directories(lehmann_earth SYSTEM PRIVATE ${NETCDF_INCLUDE_DIR})
   target_link_libraries(lehmann_earth PRIVATE ${NETCDF_LIBRARY})
 

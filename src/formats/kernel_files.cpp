@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/gll.hpp"
+#include "formats/kernel_boundaries.hpp"
 #include "formats/kernel_sets.hpp"
 #include "formats/mesh_output.hpp"
 
@@ -30,7 +31,8 @@ void fill_kernel(const KernelFormula& formula, const RunDirectory& run, const Me
   for (std::size_t i = 0; i < medium.size(); ++i) {
     const std::size_t at = sensitivity.starts[element] + i;
     KernelPoint point{medium[i], sensitivity.points[at],
-                      sensitivity.stiffness.empty() ? nullptr : &sensitivity.stiffness[at], 0};
+                      sensitivity.stiffness.empty() ? nullptr : &sensitivity.stiffness[at],
+                      sensitivity.strain_hessian.empty() ? nullptr : &sensitivity.strain_hessian[at], 0};
     if (sphere) {
       const double radius = norm(sphere->at(reference_position(i, radial_degree)).position);
       point.reference_shear = reference_shear_modulus(run.model.earth.reference(), mesh.layer_of(element), radius);
@@ -82,6 +84,9 @@ std::vector<KernelFile> kernel_files(const RunDirectory& run, const Mesh& mesh, 
     files.push_back(
         {SliceRegion::crust_and_mantle, "mask_source", slice_points_per_element,
          [&](std::size_t element, std::span<float> values) { fill_source_mask(run, mesh, element, values); }});
+  }
+  if (run.parameters.flag("SAVE_KERNELS_BOUNDARY")) {
+    add_boundary_files(run.model.earth.reference(), mesh, model, sensitivity, files);
   }
   return files;
 }

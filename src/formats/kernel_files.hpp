@@ -18,6 +18,8 @@ struct KernelFile {
   std::string name;
   std::size_t values_per_element;
   std::function<void(std::size_t element, std::span<float> values)> fill;  ///< They are zero before.
+  /// A file on faces has only some elements, and this says which.
+  std::function<bool(std::size_t element)> holds;
 };
 
 /// The kernels that the Par_file asks for, and the source mask, on this rank's elements. They refer to the arguments.

@@ -62,7 +62,8 @@ LayerValues tabulate_kernel(const KernelFile& file, const Mesh& mesh, const Mesh
     const auto from = [&](std::int64_t number) {
       return std::lower_bound(own.begin(), own.end(), number - mesh.partition.first_element);
     };
-    const std::span elements(from(part.begin), from(part.end));
+    std::vector<int> elements(from(part.begin), from(part.end));
+    if (file.holds) std::erase_if(elements, std::not_fn(file.holds));
     layers[layer].resize(elements.size() * file.values_per_element);
     parallel_for(elements.size(), [&](std::size_t i) {
       file.fill(elements[i], std::span(layers[layer]).subspan(i * file.values_per_element, file.values_per_element));

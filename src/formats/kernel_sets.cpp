@@ -1,5 +1,7 @@
 #include "formats/kernel_sets.hpp"
 
+#include <cmath>
+
 #include "base/units.hpp"
 #include "formats/model_fields.hpp"
 
@@ -14,6 +16,17 @@ double density(At p, int) { return double{p.model.density} * p.by.density; }
 double quality(At p, int) { return -double{p.model.loss} * p.by.loss; }
 /// SPECFEM3D_GLOBE scales the integral by 2e9 / (pi G), with G in SI units.
 double hessian(At p, int) { return p.by.hessian * 2e9 / (pi * gravitational_constant * 1e-3); }
+
+/// SPECFEM3D_GLOBE leaves these in its own units, which makes them  pi G rho² R³ / sqrt(pi G rho)  times those in SI.
+double strain_hessian(At p, int kind) {
+  constexpr double mean_density = 5514.3, radius = 6371e3;
+  const double rate = std::sqrt(pi * gravitational_constant * 1e-3 * mean_density);
+  return (*p.strain_hessian)[kind] * rate * mean_density * radius * radius * radius;
+}
+double hessian_rho(At p, int) { return strain_hessian(p, 0); }
+double hessian_kappa(At p, int) { return 3 * strain_hessian(p, 1); }
+/// Four times the products of the deviator's diagonal, and of the three strains above it.
+double hessian_mu(At p, int) { return strain_hessian(p, 2) + 2 * (strain_hessian(p, 0) - strain_hessian(p, 1) / 3); }
 
 /// An isotropic change of the stiffness, relative to the moduli that vertical waves feel.
 namespace isotropic {
@@ -99,7 +112,10 @@ std::vector<KernelFormula> kernel_formulas(const Parameters& parameters, SliceRe
   std::vector<KernelFormula> formulas = elastic_formulas(chosen_kernel_set(parameters), region);
   if (parameters.flag("ATTENUATION") && region != SliceRegion::outer_core) formulas.push_back({"qmu", kernel::quality});
   if (parameters.flag("APPROXIMATE_HESS_KL") && region == SliceRegion::crust_and_mantle) {
-    formulas.push_back({"hess", kernel::hessian});
+    using namespace kernel;
+    formulas.insert(
+        formulas.end(),
+        {{"hess", hessian}, {"hess_rho", hessian_rho}, {"hess_kappa", hessian_kappa}, {"hess_mu", hessian_mu}});
   }
   return formulas;
 }

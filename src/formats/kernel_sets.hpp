@@ -21,6 +21,7 @@ struct KernelPoint {
   const PointModel& model;
   const PointSensitivity& by;
   const StiffnessSensitivity* by_stiffness;  ///< For the azimuthal and the general set.
+  const StrainHessian* strain_hessian;       ///< With APPROXIMATE_HESS_KL.
   double reference_shear;                    ///< mu0 [GPa], for the azimuthal set.
 };
 

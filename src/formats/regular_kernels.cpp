@@ -2,11 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <list>
+#include <map>
 #include <optional>
+#include <set>
 
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
+#include "earth/netcdf_writer.hpp"
 #include "formats/fields.hpp"
 #include "formats/kernel_output.hpp"
 #include "formats/mesh_output.hpp"
@@ -33,20 +38,16 @@ std::optional<std::array<double, 2>> read_grid_line(const Line& line, const std:
   return values[0] > 0 && values[1] > 0 ? std::optional(values) : std::nullopt;
 }
 
-/// The steps are in degrees.
-void add_grid_layer(double depth, double latitude_step, double longitude_step, const Place& place,
-                    std::vector<Site>& grid) {
-  const auto count = [](double span, double step) { return static_cast<std::size_t>(span / step + 1e-6) + 1; };
-  const std::size_t rows = count(180, latitude_step), columns = count(360, longitude_step);
-  if (grid.size() + rows * columns > most_grid_points) {
-    throw InputError(place, fmt::format("this layer takes the grid to {} points", grid.size() + rows * columns),
-                     fmt::format("at most {}", most_grid_points));
-  }
-  for (std::size_t row = 0; row < rows; ++row) {
-    for (std::size_t column = 0; column < columns; ++column) {
-      grid.push_back({direction_at((row * latitude_step - 90) * degree, column * longitude_step * degree), depth});
+std::vector<Site> grid_sites(const RegularGrid& grid) {
+  std::vector<Site> sites;
+  for (const GridLayer& layer : grid) {
+    for (std::size_t row = 0; row < layer.rows(); ++row) {
+      for (std::size_t column = 0; column < layer.columns(); ++column) {
+        sites.push_back({direction_at(layer.latitude(row) * degree, layer.longitude(column) * degree), layer.depth});
+      }
     }
   }
+  return sites;
 }
 
 /// This rank's points of the grid in crust and mantle, as one list for each element that has any.
@@ -80,9 +81,77 @@ void sample_element(const KernelFile& file, std::span<const PlacedSite> sites, s
   }
 }
 
+/// A file's names in netCDF: the 21 constants have one each.
+std::vector<std::string> netcdf_names(const KernelFile& file) {
+  if (file.values_per_element == slice_points_per_element) return {file.name};
+  std::vector<std::string> names;
+  for (int row = 1; row <= 6; ++row) {
+    for (int column = row; column <= 6; ++column) names.push_back(fmt::format("c{}{}_kernel", row, column));
+  }
+  return names;
+}
+
+/// The layers of a grid that have one spacing, by rising depth, as a netCDF file.
+class GridBlock {
+ public:
+  GridBlock(const std::filesystem::path& path, const RegularGrid& grid, const GridLayer& like,
+            const std::vector<std::string>& names)
+      : size_(like.size()), starts_(starts_of(grid, like)), writer_(path, axes(like), names) {}
+
+  /// `value` takes a point's number in the whole grid.
+  template <class Value>
+  void write(const std::string& name, Value value) {
+    std::vector<float> values;
+    values.reserve(starts_.size() * size_);
+    for (const auto& [depth, start] : starts_) {
+      for (std::size_t i = 0; i < size_; ++i) values.push_back(static_cast<float>(value(start + i)));
+    }
+    writer_.write(name, values);
+  }
+  void commit() { writer_.commit(); }
+
+ private:
+  static std::map<double, std::size_t> starts_of(const RegularGrid& grid, const GridLayer& like) {
+    std::map<double, std::size_t> starts;
+    for (std::size_t i = 0, start = 0; i < grid.size(); start += grid[i++].size()) {
+      if (grid[i].latitude_step == like.latitude_step) starts.emplace(grid[i].depth, start);
+    }
+    return starts;
+  }
+
+  [[nodiscard]] std::vector<NetcdfAxis> axes(const GridLayer& like) const {
+    NetcdfAxis depths{"depth", "km", {}, true}, rows{"latitude", "degrees_north"}, columns{"longitude", "degrees_east"};
+    for (const auto& [depth, start] : starts_) depths.values.push_back(depth);
+    for (std::size_t row = 0; row < like.rows(); ++row) rows.values.push_back(like.latitude(row));
+    for (std::size_t column = 0; column < like.columns(); ++column) columns.values.push_back(like.longitude(column));
+    return {depths, rows, columns};
+  }
+
+  std::size_t size_;
+  std::map<double, std::size_t> starts_;  ///< Of each layer in the whole grid, by its depth.
+  NetcdfWriter writer_;
+};
+
+/// One for each spacing, numbered from the second on in the order in which the grid first has it.
+std::list<GridBlock> open_grid_blocks(const std::filesystem::path& folder, const RegularGrid& grid,
+                                      std::span<const KernelFile> files) {
+  std::vector<std::string> names;
+  for (const KernelFile& file : files) {
+    for (const std::string& name : netcdf_names(file)) names.push_back(name);
+  }
+  std::list<GridBlock> blocks;
+  std::set<double> steps;
+  for (const GridLayer& layer : grid) {
+    if (!steps.insert(layer.latitude_step).second) continue;
+    const std::string number = blocks.empty() ? "" : fmt::format("_{}", steps.size());
+    blocks.emplace_back(folder / fmt::format("kernels_regular{}.nc", number), grid, layer, names);
+  }
+  return blocks;
+}
+
 }  // namespace
 
-std::vector<Site> read_regular_grid(const RunDirectory& run, Diagnostics& diagnostics) {
+RegularGrid read_regular_grid(const RunDirectory& run, Diagnostics& diagnostics) {
   const std::string file = (run.path / "DATA/kl_reg_grid.txt").lexically_normal(), text = read_text_file(file, 1 << 20);
   const std::vector<Line> lines = content_lines(text);
   if (lines.size() < 2) {
@@ -92,29 +161,57 @@ std::vector<Site> read_regular_grid(const RunDirectory& run, Diagnostics& diagno
   const double surface = run.model.earth.reference().radius();
   const auto steps = read_grid_line(lines[0], file, {"the latitude step", "degrees", 0.01, 180},
                                     {"the longitude step", "degrees", 0.01, 360}, diagnostics);
-  std::vector<Site> grid;
+  RegularGrid grid;
+  std::size_t points = 0;
   for (const Line& line : std::span(lines).subspan(1)) {
     const auto layer = read_grid_line(line, file, {"radius", "km", 1, surface}, {"factor", "", 1, 1e4}, diagnostics);
     if (!steps || !layer) continue;
     const auto [radius, factor] = *layer;
-    add_grid_layer(surface - radius, factor * (*steps)[0], factor * (*steps)[1], {file, line.number}, grid);
+    grid.push_back({surface - radius, factor * (*steps)[0], factor * (*steps)[1]});
+    points += grid.back().size();
+    if (points > most_grid_points) {
+      throw InputError({file, line.number}, fmt::format("this layer takes the grid to {} points", points),
+                       fmt::format("at most {}", most_grid_points));
+    }
+  }
+  if (!NetcdfWriter::is_available()) {
+    diagnostics.warning({file}, "this build of Lehmann has no netCDF, so the grid's kernels are only binary files");
   }
   return grid;
 }
 
-void write_regular_kernels(const RunDirectory& run, const Discretization& problem, std::span<const Site> grid,
+void write_regular_kernels(const RunDirectory& run, const Discretization& problem, const RegularGrid& grid,
                            const std::vector<KernelFile>& files, const Communicator& ranks) {
-  const std::vector<std::vector<PlacedSite>> lists = grid_points_by_element(problem, grid, ranks);
-  for (const KernelFile& file : files) {
-    if (file.region != SliceRegion::crust_and_mantle || !file.name.ends_with("_kernel")) continue;
-    std::vector<double> samples(grid.size() * file.values_per_element / slice_points_per_element);
+  const std::vector<Site> sites = grid_sites(grid);
+  const std::vector<std::vector<PlacedSite>> lists = grid_points_by_element(problem, sites, ranks);
+  std::vector<double> is_inside(sites.size());
+  for (const std::vector<PlacedSite>& list : lists) {
+    for (const PlacedSite& site : list) is_inside[site.index] = 1;
+  }
+  ranks.sum(is_inside);
+
+  std::vector<KernelFile> sampled = files;
+  std::erase_if(sampled, [](const KernelFile& file) {
+    return file.region != SliceRegion::crust_and_mantle || !file.name.ends_with("_kernel") || file.holds;
+  });
+  std::list<GridBlock> blocks;
+  if (ranks.is_root() && NetcdfWriter::is_available()) blocks = open_grid_blocks(kernel_folder(run), grid, sampled);
+  for (const KernelFile& file : sampled) {
+    const std::vector<std::string> names = netcdf_names(file);
+    std::vector<double> samples(sites.size() * names.size());
     parallel_for(lists.size(), [&](std::size_t i) { sample_element(file, lists[i], samples); });
     ranks.sum(samples);
     if (!ranks.is_root()) continue;
     OutputFile output(SliceFiles{kernel_folder(run)}.path(file.name + "_regular"));
     append_record(output, bytes_of(std::vector<float>(samples.begin(), samples.end())));
     output.commit();
+    for (GridBlock& block : blocks) {
+      for (std::size_t c = 0; c < names.size(); ++c) {
+        block.write(names[c], [&](std::size_t i) { return is_inside[i] > 0 ? samples[i * names.size() + c] : NAN; });
+      }
+    }
   }
+  for (GridBlock& block : blocks) block.commit();
 }
 
 }  // namespace lehmann

@@ -51,7 +51,7 @@ void SliceFiles::write_mesh(std::span<const float> points, std::span<const std::
 }
 
 void SliceFiles::write_values(std::string_view name, std::span<const float> values) const {
-  whole_count(values.size(), slice_points_per_element, path(name));
+  whole_count(values.size(), slice_points_per_face, path(name));
   OutputFile file(path(name));
   append_record(file, bytes_of(values));
   file.commit();

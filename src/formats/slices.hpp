@@ -13,7 +13,7 @@
 
 namespace lehmann {
 
-inline constexpr std::size_t slice_points_per_element = 125;
+inline constexpr std::size_t slice_points_per_element = 125, slice_points_per_face = 25;
 
 enum class SliceRegion { crust_and_mantle = 1, outer_core = 2, inner_core = 3 };
 
@@ -31,7 +31,7 @@ struct SliceFiles {
   /// Records 1 to 6 of solver_data.bin. `points` has x, y and z of each, in the unit of the planet's `radius`.
   /// `point_numbers` count from 0, element by element.
   void write_mesh(std::span<const float> points, std::span<const std::int32_t> point_numbers, double radius) const;
-  /// A model or a kernel, with a value for each point of each element. Speeds are in km/s and density in g/cm³.
+  /// A model or a kernel, with a value for each point of each element or face. Speeds are in km/s and density in g/cm³.
   void write_values(std::string_view name, std::span<const float> values) const;
 };
 

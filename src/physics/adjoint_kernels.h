@@ -38,20 +38,22 @@ KERNEL void add_to_difference(int count, int first, int goes_on, float weight, f
 }
 
 /// Filters a solid's displacement as each standard linear solid does its strain, by Crank-Nicolson's rule. `states`
-/// has the three one after another. `filtered` takes their sum by their shares, if `wanted`.
-KERNEL void relax_points(int count, int first, int points, StepConstants step, float4 shares, int wanted,
-                         GLOBAL const float4* displacement, GLOBAL float4* states, GLOBAL float4* filtered) {
+/// has the three one after another. If `wanted`, `filtered` takes their sum by the `shares`, and `lossier` by its own.
+KERNEL void relax_points(int count, int first, int points, StepConstants step, float4 shares, float4 lossier_shares,
+                         int wanted, GLOBAL const float4* displacement, GLOBAL float4* states, GLOBAL float4* filtered,
+                         GLOBAL float4* lossier) {
   FOR_EACH (i, count) {
-    const float share[SOLIDS] = {shares.x, shares.y, shares.z};
     const Vector u = xyz(displacement[first + i]);
-    Vector sum = make_vector(0, 0, 0);
+    Vector now[SOLIDS];
     UNROLL for (int l = 0; l < SOLIDS; ++l) {
       GLOBAL float4* state = states + (long)l * points + first + i;
-      const Vector now = plus_times(xyz(*state), step.gain[l], u);
-      *state = with_w(plus_times(times(step.decay[l], now), step.gain[l], u), 0);
-      sum = plus_times(sum, share[l], now);
+      now[l] = plus_times(xyz(*state), step.gain[l], u);
+      *state = with_w(plus_times(times(step.decay[l], now[l]), step.gain[l], u), 0);
     }
-    if (wanted) filtered[first + i] = with_w(sum, 0);
+    if (!wanted) continue;
+    const Triad solids = {now[0], now[1], now[2]};
+    filtered[first + i] = with_w(combined(solids, shares.x, shares.y, shares.z), 0);
+    lossier[first + i] = with_w(combined(solids, lossier_shares.x, lossier_shares.y, lossier_shares.z), 0);
   }
 }
 
@@ -73,6 +75,50 @@ KERNEL void sum_point_products(int count, GLOBAL const float4* acceleration, GLO
   FOR_EACH (p, count) sums[p] += inner(xyz(acceleration[p]), unpacked(frame[p]));
 }
 
+/// At one point, the derivatives by xi, eta and zeta of a frame, of the adjoint field, and of that field filtered.
+typedef struct {
+  Triad forward, adjoint, filtered;
+} FieldSlopes;
+
+/// Of point `own` of level k in an element with these point numbers. `basis` holds the points and the derivative matrix
+/// across, then the same upward. The filtered field is read only if `is_filtered`.
+POINTWISE FieldSlopes slopes_at(int own, int k, int levels, int is_filtered, GLOBAL const float* basis,
+                                GLOBAL const int* numbers, GLOBAL const unsigned long* frame,
+                                GLOBAL const float4* adjoint, GLOBAL const float4* filtered) {
+  const int i = own % 5, j = own / 5;
+  Vector slopes[3][3];  // [field][direction]
+  UNROLL for (int d = 0; d < 3; ++d) {
+    slopes[0][d] = slopes[1][d] = slopes[2][d] = make_vector(0, 0, 0);
+    UNROLL for (int l = 0; l < 5; ++l) {
+      if (d == 2 && l >= levels) continue;
+      const int p = numbers[d == 0 ? 25 * k + 5 * j + l : d == 1 ? 25 * k + 5 * l + i : 25 * l + own];
+      const float weight = basis[(d == 0 ? 5 + 5 * i : d == 1 ? 5 + 5 * j : 35 + 5 * k) + l];
+      slopes[0][d] = plus_times(slopes[0][d], weight, unpacked(frame[p]));
+      slopes[1][d] = plus_times(slopes[1][d], weight, xyz(adjoint[p]));
+      if (is_filtered) slopes[2][d] = plus_times(slopes[2][d], weight, xyz(filtered[p]));
+    }
+  }
+  const FieldSlopes result = {{slopes[0][0], slopes[0][1], slopes[0][2]},
+                              {slopes[1][0], slopes[1][1], slopes[1][2]},
+                              {slopes[2][0], slopes[2][1], slopes[2][2]}};
+  return result;
+}
+
+/// The vertical line through point `own` of a level.
+POINTWISE Line line_of(int own, GLOBAL const float* basis, GLOBAL const float4* records) {
+  ElementShape shape;
+  UNROLL for (int m = 0; m < SHAPE_RECORDS; ++m) shape.coefficient[m] = xyz(records[m]);
+  return line_through(shape, basis[own % 5], basis[own / 5]);
+}
+
+/// grad(chi) + w  of the adjoint field in a fluid (see `swirl_points`).
+POINTWISE Vector adjoint_flow(Line line, float zeta, FieldSlopes slopes) {
+  const Triad of_q = {{slopes.filtered.xi.y, 0, 0}, {slopes.filtered.eta.y, 0, 0}, {slopes.filtered.zeta.y, 0, 0}};
+  const Vector w =
+      plus_turned(deformation_at(line, zeta, slopes.filtered).gradient, 1, deformation_at(line, zeta, of_q).gradient);
+  return plus_times(deformation_at(line, zeta, slopes.adjoint).gradient, 1, make_vector(w.x, w.y, 0));
+}
+
 /// Sums the products of the strains, for each of `count` vertical lines of points in elements with `levels` levels.
 ///
 /// `sums` is [element][kind][point]. A solid's kinds are A, C, L, N, F, the shear product with the filtered field, and
@@ -83,44 +129,23 @@ KERNEL void sum_strain_products(int count, int levels, int kinds, int is_filtere
                                 GLOBAL const unsigned long* frame, GLOBAL const float4* adjoint,
                                 GLOBAL const float4* filtered, GLOBAL float* sums) {
   FOR_EACH (index, count) {
-    // `basis` holds the points and the derivative matrix across, then the same upward.
     const long element = index / 25;
-    const int own = index % 25, i = own % 5, j = own / 5;
-    GLOBAL const int* numbers = points + element * 25 * levels;
-    ElementShape shape;
-    UNROLL for (int m = 0; m < SHAPE_RECORDS; ++m) shape.coefficient[m] = xyz(shapes[element * SHAPE_RECORDS + m]);
-    const Line line = line_through(shape, basis[i], basis[j]);
-
+    const int own = index % 25, stride = 25 * levels;
+    const Line line = line_of(own, basis, shapes + element * SHAPE_RECORDS);
     for (int k = 0; k < levels; ++k) {
-      Vector slopes[3][3];  // [forward, adjoint, filtered][direction]
-      UNROLL for (int d = 0; d < 3; ++d) {
-        slopes[0][d] = slopes[1][d] = slopes[2][d] = make_vector(0, 0, 0);
-        UNROLL for (int l = 0; l < 5; ++l) {
-          if (d == 2 && l >= levels) continue;
-          const int p = numbers[d == 0 ? 25 * k + 5 * j + l : d == 1 ? 25 * k + 5 * l + i : 25 * l + own];
-          const float weight = basis[(d == 0 ? 5 + 5 * i : d == 1 ? 5 + 5 * j : 35 + 5 * k) + l];
-          slopes[0][d] = plus_times(slopes[0][d], weight, unpacked(frame[p]));
-          slopes[1][d] = plus_times(slopes[1][d], weight, xyz(adjoint[p]));
-          if (is_filtered) slopes[2][d] = plus_times(slopes[2][d], weight, xyz(filtered[p]));
-        }
-      }
-      Deformation at[3];
-      UNROLL for (int field = 0; field < 3; ++field) {
-        const Triad derivatives = {slopes[field][0], slopes[field][1], slopes[field][2]};
-        at[field] = deformation_at(line, basis[30 + k], derivatives);
-      }
-
-      const int stride = 25 * levels;
+      const FieldSlopes slopes =
+          slopes_at(own, k, levels, is_filtered, basis, points + element * stride, frame, adjoint, filtered);
+      const float zeta = basis[30 + k];
+      const Deformation at = deformation_at(line, zeta, slopes.forward);
       GLOBAL float* sum = sums + element * kinds * stride + 25 * k + own;
       if (kinds == 1) {
-        const Triad of_q = {{slopes[2][0].y, 0, 0}, {slopes[2][1].y, 0, 0}, {slopes[2][2].y, 0, 0}};
-        const Vector w = plus_turned(at[2].gradient, 1, deformation_at(line, basis[30 + k], of_q).gradient);
-        sum[0] += inner(at[0].gradient, plus_times(at[1].gradient, 1, make_vector(w.x, w.y, 0)));
+        sum[0] += inner(at.gradient, adjoint_flow(line, zeta, slopes));
         continue;
       }
-      const SymTensor e = at[0].strain, d = at[1].strain;
-      const LoveProducts love = love_products(e, d, at[0].position);
-      const float terms[6] = {love.a, love.c, love.l, love.n, love.f, shear_product(e, at[2].strain)};
+      const SymTensor e = at.strain, d = deformation_at(line, zeta, slopes.adjoint).strain;
+      const LoveProducts love = love_products(e, d, at.position);
+      const float relaxing = shear_product(e, deformation_at(line, zeta, slopes.filtered).strain);
+      const float terms[6] = {love.a, love.c, love.l, love.n, love.f, relaxing};
       UNROLL for (int kind = 0; kind < 6; ++kind) sum[kind * stride] += terms[kind];
       if (kinds == 6) continue;
       const float forward[6] = {e.xx, e.yy, e.zz, 2 * e.yz, 2 * e.xz, 2 * e.xy};
@@ -131,6 +156,26 @@ KERNEL void sum_strain_products(int count, int levels, int kinds, int is_filtere
               (forward[row] * backward[column] + forward[column] * backward[row]) / 2;
         }
       }
+    }
+  }
+}
+
+/// Sums a solid's strain in a frame times that of the adjoint acceleration, which in the end is the product of their
+/// rates. `sums` is [element][kind][point], with the kinds of `HessianProducts`.
+KERNEL void sum_hessian_products(int count, int levels, GLOBAL const float* basis, GLOBAL const int* points,
+                                 GLOBAL const float4* shapes, GLOBAL const unsigned long* frame,
+                                 GLOBAL const float4* acceleration, GLOBAL float* sums) {
+  FOR_EACH (index, count) {
+    const long element = index / 25;
+    const int own = index % 25, stride = 25 * levels;
+    const Line line = line_of(own, basis, shapes + element * SHAPE_RECORDS);
+    for (int k = 0; k < levels; ++k) {
+      const FieldSlopes slopes =
+          slopes_at(own, k, levels, 0, basis, points + element * stride, frame, acceleration, acceleration);
+      const HessianProducts terms = hessian_products(deformation_at(line, basis[30 + k], slopes.forward).strain,
+                                                     deformation_at(line, basis[30 + k], slopes.adjoint).strain);
+      GLOBAL float* sum = sums + element * 3 * stride + 25 * k + own;
+      sum[0] += terms.normal, sum[stride] += terms.bulk, sum[2 * stride] += terms.shear;
     }
   }
 }

@@ -26,3 +26,26 @@ POINTWISE LoveProducts love_products(SymTensor e, SymTensor d, Vector x) {
 POINTWISE Real shear_product(SymTensor e, SymTensor d) {
   return 2 * (contracted(e, d) - trace_of(e) * trace_of(d) * ((Scalar)1 / 3));
 }
+
+/// On the Cartesian axes: the sum of the products of the normal strains, the product of the dilatations, and
+/// `shear_product`.
+typedef struct {
+  Real normal, bulk, shear;
+} HessianProducts;
+
+POINTWISE HessianProducts hessian_products(SymTensor e, SymTensor d) {
+  const HessianProducts products = {e.xx * d.xx + e.yy * d.yy + e.zz * d.zz, trace_of(e) * trace_of(d),
+                                    shear_product(e, d)};
+  return products;
+}
+
+/// The energy density that `solid_response` derives from, between a displacement s with strain e and another, t with
+/// strain d. The material is a general one.
+POINTWISE Real mutual_energy(PointMaterial material, Vector x, Vector s, SymTensor e, Vector t, SymTensor d) {
+  const Real zero = {0}, inverse_square = reciprocal(inner(x, x)), s_up = inner(s, x), t_up = inner(t, x);
+  const SymTensor none = {zero, zero, zero, zero, zero, zero};
+  const Real e_across = trace_of(e) - inner(applied(e, x), x) * inverse_square;
+  const Real d_across = trace_of(d) - inner(applied(d, x), x) * inverse_square;
+  return contracted(plus_general_stress(none, material, e), d) + material.value[3] * s_up * t_up * inverse_square -
+         material.value[2] * (s_up * d_across + t_up * e_across);
+}

@@ -8,18 +8,14 @@
 #include "base/errors.hpp"
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
-#include "mesher/averaging.hpp"
 #include "wave/memory_points.hpp"
-#include "wave/stiffness.hpp"
+#include "wave/point_media.hpp"
 
 namespace lehmann {
 namespace {
 
 constexpr double sponge_q = 30, sponge_width = 15 * degree;
-
-Float4 record(double x, double y, double z, double w) {
-  return {static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), static_cast<float>(w)};
-}
+constexpr double any_loss = 1e-6;  ///< Enough to call for the fewest points with memory.
 
 class SetBuilder {
  public:
@@ -63,62 +59,23 @@ class SetBuilder {
   /// Returns the solids' shares at the element's mean Q: they hardly depend on it.
   std::array<double, SOLIDS> fill_block(const ElementSet& set, int element, std::span<Float4> materials,
                                         std::span<float> defects) const {
-    const auto& [earth, mesh, model, physics] = problem_;
-    const Layer& layer = mesh.layer_of(element);
-    const std::span<const PointModel> points = model.points(mesh, element);
+    const int count = 25 * set.levels, rows = MATERIAL_ROWS(set.medium);
     if (set.medium == FLUID) {
-      for (std::size_t p = 0; p < points.size(); ++p) materials[p] = record(mobility(points[p], physics), 0, 0, 0);
+      const std::array<FluidPoint, 125> points = fluid_points(problem_, element);
+      for (int p = 0; p < count; ++p) materials[p] = record_of(points[p].mobility);
       return {};
     }
-    const GllBasis &across = gll_basis(4), &upward = gll_basis(layer.radial_degree);
-    const std::size_t rows = MATERIAL_ROWS(set.medium);
-    const RadialModel& hydrostatic = earth.reference().hydrostatic();
-    const PointValues mean_density = layer.averaged ? average_density(hydrostatic, layer) : PointValues{};
-    const Shape sphere = layer.is_plain() ? Shape{} : undeformed_shape(mesh.lattice, mesh.element(element));
-    const Shell& shell = hydrostatic.shells()[hydrostatic.shell_at((layer.bottom + layer.top) / 2)];
-    std::array<std::array<double, 2>, highest_degree + 1> weight{};  // rho g / r and 4 pi G rho²
+    const std::array<SolidPoint, 125> points = solid_points(problem_, band_, element);
     double mean_loss = 0;
     ElementValues all_defects{};
-    for (int line = 0; line < 25; ++line) {
-      const int i = line % 5, j = line / 5;
-      const ShapeLine through =
-          (layer.is_plain() ? model.shapes[element] : sphere).line(across.points[i], across.points[j]);
-      for (int k = 0; k < upward.size; ++k) {
-        const Vec3 position = through.at(upward.points[k]).position;
-        if (physics.gravity && (line == 0 || !layer.is_plain())) {
-          const double radius = std::max(
-              1.0, layer.is_plain() ? std::lerp(layer.bottom, layer.top, (1 + upward.points[k]) / 2) : norm(position));
-          const double density =
-              layer.averaged ? mean_density[k] : shell.at(std::clamp(radius, shell.bottom, shell.top)).density;
-          weight[k] = {density * hydrostatic.gravity(radius) / radius,
-                       4 * pi * gravitational_constant * density * density};
-        }
-        const PointModel& point = points[25 * k + line];
-        const double loss = effective_loss(physics, position, point.loss);
-        mean_loss += loss / layer.points();
-        const AnelasticModuli anelastic =
-            physics.attenuation == Attenuation::none ? AnelasticModuli{} : band_.moduli(loss);
-        const double left_out = physics.attenuation == Attenuation::full ? anelastic.unrelaxed - anelastic.in_band : 0;
-        const LoveModuli m = relaxed_by(scaled_in_shear(point, anelastic.unrelaxed), left_out * point.l);
-
-        Float4* row = &materials[k * rows * 25 + line];
-        row[0] = record(m.a - 2 * m.n, m.n, weight[k][0], weight[k][1]);
-        if (set.medium == RADIAL)
-          row[25] = record(m.f - m.a + 2 * m.n, 2 * (m.l - m.n), m.a + m.c - 2 * m.f - 4 * m.l, 0);
-        if (set.medium == GENERAL) {
-          const ExtraStiffness& extra =
-              model.layers[mesh.element(element).layer].extra[model.offset(mesh, element) + 25UL * k + line];
-          const Stiffness c = cartesian_stiffness(m, extra, position);
-          row[0] = record(c[0], c[1], weight[k][0], weight[k][1]);
-          for (std::size_t r = 1; r < rows; ++r) {
-            row[25 * r] = record(c[4 * r - 2], c[4 * r - 1], c[4 * r], r + 1 < rows ? c[4 * r + 1] : 0);
-          }
-        }
-        all_defects[25 * k + line] = 2 * anelastic.defect * point.l;
-      }
+    for (int p = 0; p < count; ++p) {
+      const auto material = material_rows(problem_, element, p, points[p], set.medium);
+      for (int row = 0; row < rows; ++row) materials[25 * (p / 25 * rows + row) + p % 25] = material[row];
+      mean_loss += points[p].loss / count;
+      all_defects[p] = points[p].defect;
     }
     if (!defects.empty()) all_defects = MemoryPoints(set).gathered(all_defects);
-    for (int p = 0; p < layer.points(); ++p) {
+    for (int p = 0; p < count; ++p) {
       // A sharp step in Q could make a share negative, and that would feed the waves.
       const int slot = set.memory_slot(p % 5, p / 5 % 5, p / 25);
       if (slot >= 0) defects[slot] = static_cast<float>(std::max(all_defects[p], 0.0));
@@ -146,6 +103,17 @@ std::vector<double> largest_losses(const Discretization& problem, const Communic
   return negated;
 }
 
+/// The largest 1 / Q that the reference model has in a layer.
+double reference_loss(const RadialModel& reference, const Layer& layer) {
+  constexpr int intervals = 8;
+  double largest = 0;
+  for (int i = 0; i <= intervals; ++i) {
+    const double q = reference.at(std::lerp(layer.bottom + 1e-6, layer.top - 1e-6, 1.0 * i / intervals)).q_mu;
+    largest = std::max(largest, q > 0 ? 1 / q : 0);
+  }
+  return largest;
+}
+
 }  // namespace
 
 void copy_geometry(const Discretization& problem, const std::vector<int>& elements, ElementSet& set) {
@@ -157,7 +125,7 @@ void copy_geometry(const Discretization& problem, const std::vector<int>& elemen
     std::copy_n(problem.mesh.points(elements[i]).begin(), points, &set.points[i * points]);
     for (int m = 0; m < SHAPE_RECORDS; ++m) {
       const Vec3 c = problem.model.shapes[elements[i]].coefficients[m];
-      set.shapes[i * SHAPE_RECORDS + m] = record(c.x, c.y, c.z, 0);
+      set.shapes[i * SHAPE_RECORDS + m] = record_of(c.x, c.y, c.z);
     }
   });
 }
@@ -189,7 +157,10 @@ std::vector<ElementKind> layer_kinds(const Discretization& problem, const Commun
                                    layers[i].bottom, layers[i].top),
                        fmt::format("Q of at least {}", AbsorptionBand::lowest_q));
     }
-    kinds.push_back(element_kind(layers[i], problem.model.layers[i].symmetry, problem.physics, losses[i]));
+    // The points with memory follow the reference model, or a misfit would jump as the model's own Q changes.
+    const double loss = std::max({reference_loss(problem.earth.reference(), layers[i]),
+                                  problem.physics.sponge ? 1 / sponge_q : 0, std::min(losses[i], any_loss)});
+    kinds.push_back(element_kind(layers[i], problem.model.layers[i].symmetry, problem.physics, loss));
   }
   return kinds;
 }

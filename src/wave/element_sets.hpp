@@ -33,12 +33,7 @@ void copy_geometry(const Discretization& problem, const std::vector<int>& elemen
 
 /// 1 / Q at a position, where the model has `loss`: more inside a sponge.
 double effective_loss(const Physics& physics, Vec3 position, double loss);
-/// The kernel for a layer whose lowest Q is 1 / `loss`.
+/// The kernel for a layer whose lowest Q in the reference model is 1 / `loss`.
 ElementKind element_kind(const Layer& layer, Symmetry symmetry, const Physics& physics, double loss);
-
-/// The weight of a fluid's equation (physics/element_point.h).
-inline double mobility(const PointModel& point, const Physics& physics) {
-  return physics.gravity ? point.density : 1 / point.density;
-}
 
 }  // namespace lehmann

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <optional>
 
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
+#include "wave/point_media.hpp"
 
 namespace lehmann {
 namespace {
@@ -26,6 +28,7 @@ LargeVector<double> assemble_mass(const Discretization& problem) {
     const Layer& layer = mesh.layer_of(e);
     const GllBasis &across = gll_basis(4), &upward = gll_basis(layer.radial_degree);
     const std::span<const PointModel> points = problem.model.points(mesh, e);
+    const auto fluid = layer.fluid ? std::optional(fluid_points(problem, static_cast<int>(e))) : std::nullopt;
     // Masses seed the search for the time step, which has to reach every mode. A few units in their last place, by the
     // element's number in the whole mesh, keep those at symmetric places from being equal.
     const std::uint64_t scrambled = (mesh.partition.first_element + e) * 0x9E3779B97F4A7C15U >> 61;
@@ -40,8 +43,7 @@ LargeVector<double> assemble_mass(const Discretization& problem) {
                                                latitude_of(frame.position) / degree,
                                                longitude_of(frame.position) / degree, norm(frame.position)));
         }
-        const PointModel& point = points[25 * k + line];
-        const double density = layer.fluid ? mobility(point, problem.physics) * point.density / point.c : point.density;
+        const double density = fluid ? (*fluid)[25 * k + line].mass : points[25 * k + line].density;
         // A few floats add up exactly in a double, so the order of the threads does not matter.
         const auto term = static_cast<float>(dither * density * jacobian * across.weights[line % 5] *
                                              across.weights[line / 5] * upward.weights[k]);
@@ -99,12 +101,14 @@ void add_ocean(const Discretization& problem, std::vector<RimSums>& sums) {
 /// 1529-1540), with the horizontal speeds.
 void add_absorbing_faces(const Discretization& problem, std::vector<RimSums>& sums) {
   for (const Face face : problem.mesh.cuts) {
+    const auto fluid =
+        problem.mesh.layer_of(face.element).fluid ? std::optional(fluid_points(problem, face.element)) : std::nullopt;
     for_each_face_point(problem, face, [&](const FacePoint& point) {
       const PointModel& medium = problem.model.points(problem.mesh, face.element)[point.local];
       std::array<double, 6>& damping = sums[problem.mesh.points(face.element)[point.local]].damping;
       const double area = norm(point.area);
-      if (problem.mesh.layer_of(face.element).fluid) {
-        damping[0] += area * mobility(medium, problem.physics) * std::sqrt(medium.density / medium.c);
+      if (fluid) {
+        damping[0] += area * std::sqrt((*fluid)[point.local].mobility * (*fluid)[point.local].mass);
         return;
       }
       const Vec3 n = point.area / area;
@@ -116,7 +120,7 @@ void add_absorbing_faces(const Discretization& problem, std::vector<RimSums>& su
   }
 }
 
-/// The fluid takes the solid's normal displacement, and presses on it with  -density (d²chi/dt² + g s_r).  The same
+/// The fluid takes the solid's normal displacement, and presses on it with  -rho0 (d²chi/dt² + g s_r).  The same
 /// vector serves both, which keeps the energy. Without gravity the density is part of the potential.
 void add_coupling(const Discretization& problem, std::vector<RimSums>& sums, std::vector<RimPoint>& rim) {
   const Mesh& mesh = problem.mesh;
@@ -126,10 +130,10 @@ void add_coupling(const Discretization& problem, std::vector<RimSums>& sums, std
     const std::span<const int> solid = fluid_below ? mesh.points(contact.upper) : mesh.points(contact.lower).last(25);
     const double gravity =
         problem.physics.gravity ? problem.earth.reference().gravity(mesh.layer_of(contact.lower).top) : 0;
+    const std::array<FluidPoint, 125> fluid = fluid_points(problem, face.element);
     for_each_face_point(problem, face, [&](const FacePoint& point) {
       const int in_fluid = mesh.points(face.element)[point.local], in_solid = solid[point.local % 25];
-      const double density =
-          problem.physics.gravity ? problem.model.points(mesh, face.element)[point.local].density : 1;
+      const double density = fluid[point.local].hydrostatic;
       sums[in_fluid].coupling += density * point.area;
       sums[in_solid].coupling += density * point.area;
       rim[in_fluid].partner = in_solid;

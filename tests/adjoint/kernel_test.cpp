@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <set>
 
 #include "adjoint/kernel_run.hpp"
 #include "base/gll.hpp"
@@ -13,11 +14,18 @@ namespace {
 
 constexpr std::size_t generous = std::size_t{1} << 32;
 
+/// Flattened about as the Earth is, and under 20 km of water.
+EarthModel flattened(const RadialModel& model, InnerRelief relief = {}) {
+  return EarthModel(model, {},
+                    {.uniform_water = 20, .inner_relief = std::move(relief), .ellipticity = Ellipticity(model, 7e-5)});
+}
+
 /// A linear misfit on a small planet, whose model can be changed point by point.
 class Inversion {
  public:
-  explicit Inversion(const MeshSpec& spec, const Physics& physics = every_switch, Backend& backend = default_backend())
-      : earth_(rough_toy_earth()),
+  explicit Inversion(const MeshSpec& spec, const Physics& physics = every_switch, Backend& backend = default_backend(),
+                     EarthModel earth = rough_toy_earth())
+      : earth_(std::move(earth)),
         physics_(physics),
         mesh_(spec, earth_, rim_for(physics)),
         model_(spread_out()),
@@ -43,6 +51,14 @@ class Inversion {
     adjoint_sources_[0].receiver = receivers_[0] = {site_at(-50, 170, 2500)};
     adjoint_sources_[1].receiver = receivers_[1] = {site_at(-20, -120, 2500)};
   }
+
+  /// Puts the source and the receivers at this depth, nearer to the pole.
+  void move_to_depth(double depth) {
+    sources_[0].site = site_at(70, 10, depth);
+    adjoint_sources_[0].receiver = receivers_[0] = {site_at(68, 170, depth)};
+    adjoint_sources_[1].receiver = receivers_[1] = {site_at(72, -80, depth)};
+  }
+  void shorten_step(double factor) { time_step_ *= factor; }
 
   [[nodiscard]] Sensitivity sensitivity(const KernelChoice& choice) const {
     const Discretization problem{earth_, mesh_, model_, physics_};
@@ -91,7 +107,70 @@ class Inversion {
     return predicted / actual;
   }
 
+  /// The same for hills on the discontinuity at this radius. As in an inversion they follow the smoothed kernel, so
+  /// their effects do not cancel. They end short of the absorbing faces of a chunk around the pole. The layers on both
+  /// sides stretch with them, and with a `skin` the surfaces at that distance go half as far the other way.
+  [[nodiscard]] double prediction_over_truth(const Sensitivity& kernels, double radius, double height,
+                                             double skin = 0) const {
+    const std::vector<FacePoint> points = face_points(kernels, radius);
+    const auto hills = [&](Vec3 up) {
+      double sum = 0;
+      for (const FacePoint& point : points) {
+        sum += norm(point.area) * point.kernel * std::exp(-std::pow(angle_between(up, point.position) / 0.2, 2));
+      }
+      return sum * std::pow(std::cos(std::min(2.2 * angle_between(up, {0, 0, 1}), pi / 2)), 2);
+    };
+    double largest = 0, predicted = 0, actual = 0;
+    for (const FacePoint& point : points) largest = std::max(largest, std::abs(hills(point.position)));
+    for (const double sign : {1, -1}) {
+      MeshModel changed = model_;
+      for (const double offset : std::set{0.0, skin, -skin}) {
+        const double scale = sign * height / largest * (offset == 0 ? 1 : -0.5);
+        lift_nodes(
+            radius + offset, [&](Vec3 up) { return scale * hills(up); }, changed);
+      }
+      for (const FacePoint& point : points) {
+        const Vec3 moved = changed.shapes[point.element].at(point.reference).position;
+        predicted += sign * point.kernel * dot(moved - point.position, point.area);
+      }
+      actual += sign * misfit_of(changed);
+    }
+    return predicted / actual;
+  }
+
  private:
+  struct FacePoint {
+    int element;
+    Vec3 reference, position, area;
+    double kernel;
+  };
+
+  [[nodiscard]] std::vector<FacePoint> face_points(const Sensitivity& kernels, double radius) const {
+    const GllBasis& basis = gll_basis(4);
+    std::vector<FacePoint> points;
+    for (const auto& [element, kernel] : kernels.boundaries) {
+      for (int line = 0; line < 25 && mesh_.layer_of(element).bottom == radius; ++line) {
+        const Vec3 reference{basis.points[line % 5], basis.points[line / 5], -1};
+        const auto [position, tangents] = model_.shapes[element].at(reference);
+        const Vec3 area = basis.weights[line % 5] * basis.weights[line / 5] * cross(tangents[0], tangents[1]);
+        points.push_back({element, reference, position, area, kernel[line]});
+      }
+    }
+    return points;
+  }
+
+  /// Those at one undeformed radius.
+  void lift_nodes(double radius, const ScalarField& height, MeshModel& model) const {
+    const auto rise = [&](const MapPoint& place) { return std::array{height(place.up), 0.0}; };
+    const EarthModel moved = flattened(earth_.reference(), {{radius - 1, radius, radius + 1, radius + 2}, rise});
+    for (std::size_t e = 0; e < mesh_.size(); ++e) {
+      const Shape shape = deformed_shape(mesh_.lattice, mesh_.element(e), moved);
+      for (std::size_t m = 0; m < shape.coefficients.size(); ++m) {
+        model.shapes[e].coefficients[m] += shape.coefficients[m] - model_.shapes[e].coefficients[m];
+      }
+    }
+  }
+
   /// Every element gets its own values, and room for anisotropy.
   [[nodiscard]] MeshModel spread_out() const {
     MeshModel model = sample_model(mesh_, earth_);
@@ -174,9 +253,11 @@ TEST(KernelsOfAGlobe, PredictBothCores) {
   Inversion inversion(globe(8));
   inversion.look_through_core();
   expect_exact(inversion,
-               {{"fluid modulus", 2450, 2000, true, relative(&PointModel::c, &PointSensitivity::c, 0.04)},
+               {{"fluid density", 2450, 2000, true, relative(&PointModel::density, &PointSensitivity::density, 0.04)},
+                {"fluid modulus", 2450, 2000, true, relative(&PointModel::c, &PointSensitivity::c, 0.04)},
                 {"inner density", 0, 1200, false, relative(&PointModel::density, &PointSensitivity::density, 0.1)},
-                {"inner L", 0, 1200, false, relative(&PointModel::l, &PointSensitivity::l, 0.08)}});
+                {"inner L", 0, 1200, false, relative(&PointModel::l, &PointSensitivity::l, 0.08)},
+                {"inner 1 / Q", 0, 1200, false, relative(&PointModel::loss, &PointSensitivity::loss, 0.6)}});
 }
 
 const MeshSpec small_region{.chunks = 1, .nex_xi = 8, .nex_eta = 8};
@@ -194,13 +275,70 @@ TEST(KernelsOfARegion, PredictAnyOf21ConstantsBetweenAbsorbingFaces) {
   }
 }
 
-// With gravity the solver cannot represent a local change of the fluid's density, so that is tested without.
 TEST(KernelsOfAGlobe, PredictARotatingFluidWithoutGravityOrAttenuation) {
   const Inversion inversion(globe(8), {.shortest_period = 600, .rotation_rate = 6e-4});
   const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
   for (const auto& change :
        {relative(&PointModel::density, &PointSensitivity::density), relative(&PointModel::c, &PointSensitivity::c)}) {
     EXPECT_NEAR(inversion.prediction_over_truth(kernels, {900, 1000, 2000}, 1500, true, change), 1, 0.01);
+  }
+}
+
+constexpr double icb_radius = 3000, cmb_radius = 4200, step_radius = 5100;
+const MeshSpec deep_region{.chunks = 1, .nex_xi = 8, .nex_eta = 8, .cutoff_depth = 3900};
+
+/// An anisotropic upper mantle with Q = 70, a lower one with Q = 600, and two cores. With a `skin`, each discontinuity
+/// has two layers of that thickness on both sides, and the fluid's density has a gradient.
+EarthModel layered_planet(double skin = 0) {
+  const auto fluid = [=](double r) { return isotropic(9 - (skin > 0 ? 1e-3 * (r - 3600) : 0), 8.5, 0); };
+  std::vector<Shell> shells;
+  for (const Shell& shell : {uniform_shell(0, icb_radius, isotropic(11, 10, 4.5, 110)),
+                             {icb_radius, cmb_radius, fluid},
+                             uniform_shell(cmb_radius, step_radius, isotropic(5, 11, 6, 600)),
+                             uniform_shell(step_radius, toy_radius, {4, 9.6, 10, 5.2, 5.5, 0.95, 70})}) {
+    std::set<double> radii{shell.bottom, shell.top};
+    if (shell.bottom > 0) radii.insert({shell.bottom + skin, shell.bottom + 2 * skin});
+    if (shell.top < toy_radius) radii.insert({shell.top - skin, shell.top - 2 * skin});
+    for (auto top = std::next(radii.begin()); top != radii.end(); ++top)
+      shells.push_back({*std::prev(top), *top, shell.at});
+  }
+  return flattened({"layered planet", shells});
+}
+
+TEST(KernelsOfARegion, PredictQInLayersThatDifferWidely) {
+  const Inversion inversion(deep_region, every_switch, default_backend(), layered_planet());
+  const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
+  for (const float q : {70.0F, 600.0F}) {
+    const auto change = [=](PointModel& point, ExtraStiffness*, double share, const Sensitivity& k, std::size_t p) {
+      const double added = std::abs(point.loss * q - 1) < 0.01 ? share * (q < 100 ? 0.35 : 0.9) / q : 0;
+      point.loss += static_cast<float>(added);
+      return added * k.points[p].loss;
+    };
+    EXPECT_NEAR(inversion.prediction_over_truth(kernels, {600, 500, 5000}, 1500, false, change), 1, 0.01) << q;
+  }
+}
+
+// Gravity stays that of the undeformed planet, so layers that stretch carry its gradient along, which is no part of a
+// boundary's kernel. That cancels between the two thin layers on each side.
+TEST(BoundaryKernels, PredictHillsOnEachKindOfDiscontinuity) {
+  constexpr double skin = 120;
+  Inversion inversion(deep_region, every_switch, default_backend(), layered_planet(skin));
+  inversion.move_to_depth(0);
+  inversion.shorten_step(0.7);
+  const Sensitivity kernels = inversion.sensitivity({.boundaries = true, .device_budget = generous});
+  for (const double radius : {step_radius, cmb_radius, icb_radius}) {
+    EXPECT_NEAR(inversion.prediction_over_truth(kernels, radius, 25, skin), 1, 0.01) << radius;
+  }
+}
+
+TEST(BoundaryKernels, PredictThemBetweenLayersOfTheUsualSize) {
+  Physics physics = every_switch;
+  physics.gravity = false;
+  Inversion inversion(deep_region, physics, default_backend(), layered_planet());
+  inversion.move_to_depth(0);
+  const Sensitivity kernels = inversion.sensitivity({.boundaries = true, .device_budget = generous});
+  for (const double radius : {cmb_radius, icb_radius}) {
+    EXPECT_NEAR(inversion.prediction_over_truth(kernels, radius, 30), 1, 0.01) << radius;
   }
 }
 
@@ -215,19 +353,29 @@ void expect_same(const Sensitivity& actual, const Sensitivity& expected, double 
                             &PointSensitivity::loss, &PointSensitivity::hessian}) {
     EXPECT_LE(misfit(all_values(actual, member), all_values(expected, member)), tolerance);
   }
+  const auto others = [](const Sensitivity& kernels) {
+    std::array<std::vector<double>, 2> values;
+    for (const StrainHessian& point : kernels.strain_hessian)
+      values[0].insert(values[0].end(), point.begin(), point.end());
+    for (const auto& [element, face] : kernels.boundaries) values[1].insert(values[1].end(), face.begin(), face.end());
+    return values;
+  };
+  for (const int kind : {0, 1}) EXPECT_LE(misfit(others(actual)[kind], others(expected)[kind]), tolerance) << kind;
 }
 
 TEST(KernelsOfARegion, HaveTheSameBitsWhateverTheBudget) {
   const Inversion inversion(small_region);
-  const Sensitivity expected = inversion.sensitivity({.hessian = true, .device_budget = generous});
+  const Sensitivity expected = inversion.sensitivity({.hessian = true, .boundaries = true, .device_budget = generous});
   // A few frames with every checkpoint, with one or two, and with none.
   for (const std::size_t host : {generous, std::size_t{3'000'000}, std::size_t{0}}) {
-    expect_same(inversion.sensitivity({.hessian = true, .device_budget = 800'000, .host_budget = host}), expected, 0);
+    expect_same(
+        inversion.sensitivity({.hessian = true, .boundaries = true, .device_budget = 800'000, .host_budget = host}),
+        expected, 0);
   }
 }
 
 TEST(KernelsOfARegion, AreTheSameOnEveryBackEnd) {
-  const KernelChoice choice{.hessian = true, .device_budget = 2'000'000, .host_budget = generous};
+  const KernelChoice choice{.hessian = true, .boundaries = true, .device_budget = 2'000'000, .host_budget = generous};
   const Sensitivity expected = Inversion(small_region).sensitivity(choice);
   for (const std::unique_ptr<Backend>& backend : available_backends()) {
     SCOPED_TRACE(backend->info().name);

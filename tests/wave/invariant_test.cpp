@@ -9,6 +9,8 @@
 #include "mesher/quadrature.hpp"
 #include "wave/experiment.hpp"
 #include "wave/inertia.hpp"
+#include "wave/point_media.hpp"
+#include "wave/spreading.hpp"
 
 namespace lehmann {
 namespace {
@@ -35,12 +37,12 @@ class EnergyMeter {
     for (const RimPoint& point : inertia.rim) water_.push_back({point.ocean[0], point.ocean[1], point.ocean[2]});
     for (std::size_t e = 0; e < experiment.mesh.size(); ++e) {
       if (!experiment.mesh.layer_of(e).fluid) continue;
+      const auto fluid = fluid_points(experiment.problem, static_cast<int>(e));
       for_each_point(experiment.mesh, experiment.model.shapes[e], e, [&](const QuadraturePoint& point) {
         const Mat3& tangents = point.frame.tangents;
         const Mat3 inverse = transposed(cofactors(tangents));
         parcels_.push_back({e, point.local, inverse, determinant(tangents)});
-        masses_.push_back(point.volume *
-                          mobility(experiment.model.points(experiment.mesh, e)[point.local], experiment.physics));
+        masses_.push_back(point.volume * fluid[point.local].mobility);
       });
     }
     history_.assign(3, std::vector<Vec3>(masses_.size()));
@@ -155,6 +157,27 @@ TEST(SourceLoads, AddUpToTheForceAndTheMomentOnAnyNumberOfRanks) {
       EXPECT_LT(norm(forces[s] - force), 1e-10 * norm(force)) << "site " << s;
       for (int c = 0; c < 3; ++c) EXPECT_LT(norm(moments[s][c] - oblique_moment[c]), 1e-10 * norm(oblique_moment[0]));
     }
+  }
+}
+
+TEST(SourceLoads, ChangeSmoothlyAlongAPathThroughPointsAndElements) {
+  const EarthModel earth = rough_toy_earth();
+  const Mesh mesh({.chunks = 1, .nex_xi = 8, .nex_eta = 8, .cutoff_depth = 1400}, earth);
+  const MeshModel model = sample_model(mesh, earth);
+  const auto load_at = [&](int step) {
+    const Site site{normalized({-0.9 + 0.0009 * step, -0.3 + 0.0005 * step, 1}), 400};
+    const Load load = source_load({earth, mesh, model, every_switch}, site, oblique_moment, {});
+    std::vector<double> forces(mesh.runs.end);
+    for (std::size_t p = 0; p < load.points.size(); ++p) forces[load.points[p]] += load.forces[p].x;
+    return forces;
+  };
+  // A step is 2% of the least distance between points, so a straight line predicts the next load to 1e-3 or so.
+  std::vector<double> before = load_at(0), now = load_at(1);
+  for (int step = 2; step < 2000; ++step) {
+    for (std::size_t p = 0; p < now.size(); ++p) before[p] = 2 * now[p] - before[p];
+    std::swap(before, now);
+    const std::vector<double> predicted = std::exchange(now, load_at(step));
+    ASSERT_LT(misfit(predicted, now), 5e-3) << step;
   }
 }
 

@@ -108,12 +108,12 @@ TEST(ToroidalMode, IsSplitByRotation) {
   EXPECT_NEAR(drift, expected, 2e-3 * expected);
 }
 
-/// Q selects the points that have memory: 3 x 3 x 3, 5 x 5 x 3 or all.
-class ToroidalModeWithQ : public testing::TestWithParam<double> {};
+/// The model's Q, and the reference model's. That selects the points that have memory: 3 x 3 x 3, 5 x 5 x 3 or all.
+class ToroidalModeWithQ : public testing::TestWithParam<std::pair<double, double>> {};
 
 TEST_P(ToroidalModeWithQ, DecaysAndSlowsAsQImplies) {
   constexpr int l = 4;
-  const double q = GetParam(), elastic = toroidal_frequency(l), shortest_period = 2 * pi / elastic / 4;
+  const double q = GetParam().first, elastic = toroidal_frequency(l), shortest_period = 2 * pi / elastic / 4;
   // At the band's centre  mu(f) = mu(1 Hz) [1 + 2 ln(f) / (pi Q)]  (Liu, Anderson & Kanamori 1976, Geophys. J. R. Astr.
   // Soc. 47, 41-58). From there the speed goes as  f^(1 / (pi Q))  (Kjartansson 1979, J. Geophys. Res. 84, 4737-4748).
   const double centre = 1 / (shortest_period * std::pow(10, 1.75 / 2));
@@ -121,11 +121,16 @@ TEST_P(ToroidalModeWithQ, DecaysAndSlowsAsQImplies) {
   const double omega = at_centre * std::pow(at_centre / (2 * pi * centre), 1 / (pi * q - 1));
 
   // The thin shells have a lower radial degree.
-  const Material rock = isotropic(toy_rock.density, toy_rock.vpv, toy_rock.vsv, q);
+  const Material rock = isotropic(toy_rock.density, toy_rock.vpv, toy_rock.vsv, GetParam().second);
   const RadialModel model("shelled sphere", {uniform_shell(0, 4900, rock), uniform_shell(4900, 5700, rock),
                                              uniform_shell(5700, toy_radius, rock)});
-  Experiment sphere(EarthModel(model), globe(coarse_nex),
+  const Overlay own_q{.range = {0, toy_radius}, .apply = [q](const MapPoint&, double, Material& m) { m.q_mu = q; }};
+  Experiment sphere(EarthModel(model, {{own_q}}), globe(coarse_nex),
                     {.shortest_period = shortest_period, .attenuation = Attenuation::full});
+  const MemoryPattern pattern = GetParam().second < 25    ? ALL_POINTS
+                                : GetParam().second < 100 ? INNER_LEVELS
+                                                          : INNER_POINTS;
+  for (const ElementKind& kind : layer_kinds(sphere.problem, {})) EXPECT_EQ(kind.pattern, pattern);
   const Complex found = Ringing(sphere, omega, toroidal_mode(l)).frequency();
   // Three solids hold Q to 3%, and the speed to 2% of 1 / Q. The real frequency of a damped mode differs from that
   // of a travelling wave by 1 / (4 Q²).
@@ -133,7 +138,9 @@ TEST_P(ToroidalModeWithQ, DecaysAndSlowsAsQImplies) {
   EXPECT_NEAR(found.real() / omega, 1, shape_tolerance(sphere) + 0.02 / q + 1 / (4 * q * q));
 }
 
-INSTANTIATE_TEST_SUITE_P(EachKindOfMemory, ToroidalModeWithQ, testing::Values(300, 110, 40, 20));
+INSTANTIATE_TEST_SUITE_P(EachKindOfMemory, ToroidalModeWithQ,
+                         testing::Values(std::pair(300, 300), std::pair(110, 110), std::pair(40, 40), std::pair(20, 20),
+                                         std::pair(20, 300)));
 
 TEST(ToroidalMode, IsUndampedWithDispersionOnly) {
   constexpr int l = 4;

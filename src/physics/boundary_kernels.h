@@ -1,0 +1,112 @@
+// Portable kernels that sum how the mutual energy of a forward and an adjoint field grows as a discontinuity rises.
+// runtime/kernel_library.hpp describes the dialect, and adjoint/boundary_products.hpp gives the formulas.
+//
+// Each of `count` points has a number in `sums`, and BOUNDARY_RECORDS in `media`: a general material whose last value
+// is the modulus defect of `relax`, and a record for a fluid. Face f of the discontinuity is element f of both its
+// sides.
+
+enum { BOUNDARY_RECORDS = MATERIAL_ROWS(GENERAL) + 1 };
+
+/// The fields at a point of an element's top or bottom.
+typedef struct {
+  Line line;
+  float zeta;
+  FieldSlopes slopes;
+  Vector forward, adjoint;
+} FaceFields;
+
+/// `side` is 1 for the top, and -1 for the bottom.
+POINTWISE FaceFields face_fields(int index, int side, int levels, int is_filtered, GLOBAL const float* basis,
+                                 GLOBAL const int* points, GLOBAL const float4* shapes,
+                                 GLOBAL const unsigned long* frame, GLOBAL const float4* adjoint,
+                                 GLOBAL const float4* filtered) {
+  const long face = index / 25;
+  const int own = index % 25, k = side > 0 ? levels - 1 : 0;
+  GLOBAL const int* numbers = points + face * 25 * levels;
+  const FaceFields fields = {line_of(own, basis, shapes + face * SHAPE_RECORDS), (float)side,
+                             slopes_at(own, k, levels, is_filtered, basis, numbers, frame, adjoint, filtered),
+                             unpacked(frame[numbers[25 * k + own]]), xyz(adjoint[numbers[25 * k + own]])};
+  return fields;
+}
+
+/// The mutual energy density of the forward field of one side and the adjoint field of another, or of the same.
+/// `remainder` is the share of the defect that the stiffness leaves out.
+POINTWISE float solid_energy(FaceFields one, FaceFields other, GLOBAL const float4* medium, float remainder) {
+  PointMaterial material;
+  UNROLL for (int row = 0; row < MATERIAL_ROWS(GENERAL); ++row) {
+    const float4 part = medium[row];
+    material.value[4 * row] = part.x, material.value[4 * row + 1] = part.y;
+    material.value[4 * row + 2] = part.z, material.value[4 * row + 3] = part.w;
+  }
+  const Deformation at = deformation_at(one.line, one.zeta, one.slopes.forward);
+  const SymTensor d = deformation_at(other.line, other.zeta, other.slopes.adjoint).strain;
+  const SymTensor relaxed = deformation_at(other.line, other.zeta, other.slopes.filtered).strain;
+  return mutual_energy(material, at.position, one.forward, at.strain, other.adjoint, d) -
+         medium[MATERIAL_ROWS(GENERAL) - 1].w / 2 * shear_product(at.strain, plus_scaled(relaxed, -remainder, d));
+}
+
+/// Between two solids. `media` holds the lower one less the upper one.
+KERNEL void sum_welded_boundary(int count, int is_filtered, float remainder, int lower_levels,
+                                GLOBAL const float* lower_basis, GLOBAL const int* lower_points,
+                                GLOBAL const float4* lower_shapes, int upper_levels, GLOBAL const float* upper_basis,
+                                GLOBAL const int* upper_points, GLOBAL const float4* upper_shapes,
+                                GLOBAL const float4* media, GLOBAL const unsigned long* frame,
+                                GLOBAL const float4* adjoint, GLOBAL const float4* filtered, GLOBAL float* sums) {
+  FOR_EACH (i, count) {
+    const FaceFields lower =
+        face_fields(i, 1, lower_levels, is_filtered, lower_basis, lower_points, lower_shapes, frame, adjoint, filtered);
+    const FaceFields upper = face_fields(i, -1, upper_levels, is_filtered, upper_basis, upper_points, upper_shapes,
+                                         frame, adjoint, filtered);
+    GLOBAL const float4* contrast = media + (long)i * BOUNDARY_RECORDS;
+    sums[i] += (solid_energy(lower, upper, contrast, remainder) + solid_energy(upper, lower, contrast, remainder)) / 2;
+  }
+}
+
+/// div(p s),  from a fluid's p and a solid's s.
+POINTWISE float flux_divergence(Deformation fluid, float p, Deformation solid, Vector s) {
+  return inner(fluid.gradient, s) + p * trace_of(solid.strain);
+}
+
+/// A part of how  s_n t_n dA  grows with the distance from the centre: the rest comes from swapping s and t. `slopes`
+/// are those of s.
+POINTWISE float buoyancy_slope(Deformation at, Triad slopes, Vector s, Vector t) {
+  const Vector up = times(1 / sqrt(inner(at.cofactors.zeta, at.cofactors.zeta)), at.cofactors.zeta);
+  const float s_up = inner(s, up), t_up = inner(t, up);
+  const Vector t_across = plus_times(t, -t_up, up);
+  const Vector tilt = combined(at.cofactors, inner(slopes.xi, up), inner(slopes.eta, up), inner(slopes.zeta, up));
+  return t_up * trace_of(at.strain) + inner(t_across, tilt) / at.volume +
+         (inner(s, t_across) - s_up * t_up) / inner(at.position, up);
+}
+
+/// Between a fluid and a solid. `side` is 1 if the fluid is below, and -1 if above. The last record of `media` holds
+/// the fluid's rho0, its mobility and rho0 g. With `of_acceleration`, `adjoint` is the adjoint field's second
+/// derivative, and only the terms with that are summed; else only the others.
+KERNEL void sum_slipping_boundary(int count, int side, int of_acceleration, int is_filtered, float remainder,
+                                  int fluid_levels, GLOBAL const float* fluid_basis, GLOBAL const int* fluid_points,
+                                  GLOBAL const float4* fluid_shapes, int solid_levels, GLOBAL const float* solid_basis,
+                                  GLOBAL const int* solid_points, GLOBAL const float4* solid_shapes,
+                                  GLOBAL const float4* media, GLOBAL const unsigned long* frame,
+                                  GLOBAL const float4* adjoint, GLOBAL const float4* filtered, GLOBAL float* sums) {
+  FOR_EACH (i, count) {
+    const FaceFields fluid =
+        face_fields(i, side, fluid_levels, 1, fluid_basis, fluid_points, fluid_shapes, frame, adjoint, filtered);
+    const FaceFields solid = face_fields(i, -side, solid_levels, is_filtered, solid_basis, solid_points, solid_shapes,
+                                         frame, adjoint, filtered);
+    GLOBAL const float4* medium = media + (long)i * BOUNDARY_RECORDS;
+    const float4 liquid = medium[BOUNDARY_RECORDS - 1];
+    const Deformation forward = deformation_at(solid.line, solid.zeta, solid.slopes.forward);
+    if (of_acceleration) {
+      const Deformation pressure = deformation_at(fluid.line, fluid.zeta, fluid.slopes.adjoint);
+      sums[i] += side * liquid.x * flux_divergence(pressure, fluid.adjoint.x, forward, solid.forward);
+      continue;
+    }
+    const Deformation pressure = deformation_at(fluid.line, fluid.zeta, fluid.slopes.forward);
+    const Deformation backward = deformation_at(solid.line, solid.zeta, solid.slopes.adjoint);
+    const float outward = liquid.x * flux_divergence(pressure, fluid.forward.x, backward, solid.adjoint) -
+                          liquid.y * inner(pressure.gradient, adjoint_flow(fluid.line, fluid.zeta, fluid.slopes)) -
+                          solid_energy(solid, solid, medium, remainder);
+    const float lift = buoyancy_slope(forward, solid.slopes.forward, solid.forward, solid.adjoint) +
+                       buoyancy_slope(backward, solid.slopes.adjoint, solid.adjoint, solid.forward);
+    sums[i] += side * (outward + liquid.z * lift);
+  }
+}
