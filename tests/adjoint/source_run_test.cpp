@@ -114,9 +114,10 @@ TEST(SourceDerivatives, PredictEachComponentOfTheMoment) {
 
 TEST(SourceDerivatives, PredictAMomentsPlaceAndTime) { SourceInversion().expect_exact_in_place_and_time({}); }
 
+// Without mountains, whose slopes jump there, and so would those of a source that keeps its depth.
 TEST(SourceDerivatives, PredictAMomentsPlaceAtTheCornerOfFourElements) {
   const double corner = std::tan(15 * degree);  // the chunk has six elements a side, and no doubling
-  SourceInversion(default_backend(), 1400)
+  SourceInversion(default_backend(), 1400, EarthModel(toy_earth()))
       .expect_exact_in_place_and_time({latitude_of({corner, corner, 1}) / degree, 45});
 }
 
