@@ -10,7 +10,8 @@
 #define FLOAT4 make_float4
 #define FLOAT_BITS __float_as_uint
 #define BITS_FLOAT __uint_as_float
-#define FOR_EACH(i, count) if (const int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x); i < (count))
+#define FOR_EACH(i, count) \
+  for (int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x), once = 1; once && i < (count); once = 0)
 #define LOCAL_INDEX static_cast<int>(threadIdx.x)
 #define LOCAL_INDEX_Y static_cast<int>(threadIdx.y)
 #define LOCAL_INDEX_Z static_cast<int>(threadIdx.z)
