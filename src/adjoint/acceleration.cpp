@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "wave/state_archive.hpp"
-
 namespace lehmann {
 
 Acceleration::Acceleration(Device& device, Wavefield& field, int stride)
@@ -31,7 +29,5 @@ void Acceleration::take(int offset, bool solids) {
     }
   }
 }
-
-void Acceleration::archive(StateArchive& archive) { archive.points("acceleration", values_); }
 
 }  // namespace lehmann

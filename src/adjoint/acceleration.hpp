@@ -18,7 +18,6 @@ class Acceleration {
   /// Takes in the field as it stands, `offset` steps of its own after the time. Offsets have to ascend from -reach.
   void take(int offset, bool solids);
   [[nodiscard]] const DeviceBuffer<Float4>& values() const { return values_; }
-  void archive(StateArchive& archive);
 
  private:
   Device& device_;

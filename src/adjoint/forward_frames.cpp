@@ -90,7 +90,7 @@ void ForwardFrames::keep(int index, int offset) {
 const ForwardFrame& ForwardFrames::frame(int index, const std::function<void()>& replayed) {
   if (segment_of(index) != held_segment_) {
     held_segment_ = segment_of(index);
-    const Wavefield::State interrupted = field_.save();
+    interrupted_ = field_.save();
     const int start = replay_start(held_segment_);
     start == forward_.first_step() ? field_.restart(field_.time_step()) : field_.restore(checkpoints_.at(start));
     field_.set_reversed(false);
@@ -98,10 +98,14 @@ const ForwardFrame& ForwardFrames::frame(int index, const std::function<void()>&
       step_and_keep(step);
       replayed();
     }
-    field_.set_reversed(true);
-    field_.restore(interrupted);
+    end_replay();
   }
   return frames_[index - first_frame(held_segment_)];
+}
+
+void ForwardFrames::end_replay() {
+  field_.set_reversed(true);
+  field_.restore(std::exchange(interrupted_, {}));
 }
 
 }  // namespace lehmann

@@ -45,6 +45,8 @@ class ForwardFrames {
   /// Valid until the next call. If that needs a replay, the field is put back as it was afterwards, and `replayed` is
   /// called after each step.
   const ForwardFrame& frame(int index, const std::function<void()>& replayed);
+  /// Puts the field back at once, from within `replayed`. The replay cannot go on after that.
+  void end_replay();
 
  private:
   /// Segments count from the end, so that only the first may be short.
@@ -68,6 +70,7 @@ class ForwardFrames {
   int count_, capacity_ = 1, held_segment_ = 0;
   std::vector<ForwardFrame> frames_;
   DeviceBuffer<Float4> weighted_;
+  Wavefield::State interrupted_;                 ///< The field that a replay has replaced.
   std::map<int, Wavefield::State> checkpoints_;  ///< By step.
 };
 

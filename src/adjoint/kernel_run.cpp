@@ -6,9 +6,12 @@
 #include "adjoint/adjoint_field.hpp"
 #include "adjoint/chain_rule.hpp"
 #include "adjoint/products.hpp"
+#include "wave/state_archive.hpp"
 
 namespace lehmann {
 namespace {
+
+constexpr const char* repeated_steps_name = "forward steps to repeat";
 
 /// The steps between two updates of the attenuation's filter, and the updates between two frames.
 struct Sampling {
@@ -82,7 +85,8 @@ class KernelRun::Work {
   }
 
   /// The adjoint field's step n is minus the forward one's, so the two fields of a product are at the same time.
-  Sensitivity run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress) {
+  Sensitivity run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress,
+                          Checkpoints& checkpoints) {
     forward_.check_stability();
     std::vector<AdjointSource> delayed;
     if (steady_state_) sources = delayed = steady_state_->delayed(sources, problem_.physics.shortest_period);
@@ -90,36 +94,65 @@ class KernelRun::Work {
     const double time_step = field_.time_step();
     const double unit = adjoint.scale() * forward_.field_unit() * sampling_.steps * sampling_.updates * time_step;
     products_.clear();
-    int done = 0;
+    Position at{last_step(), frames_.count() - 1};
+    const StateDescription state = [&](StateArchive& archive) { archive_adjoint(archive, at); };
+    const StateDescription state_before_replay = [&](StateArchive& archive) { frames_.end_replay(), state(archive); };
+    checkpoints.resume(state);
+    const int steps = adjoint_steps();
+    int done = static_cast<int>(part_done(at) * steps);
     const auto count_step = [&] {
-      if (++done % check_interval == 0) checked_size(field_, forward_.warp().time(last_step() - done));
-      if (progress) progress(done);
+      if (++done % check_interval == 0) checked_size(field_, forward_.warp().time(at.step));
+      if (progress) progress(std::min(done, steps));
     };
-    for (int step = last_step(), index = frames_.count() - 1; index >= 0; --step) {
+    const auto count_replayed = [&] { count_step(), checkpoints.offer_to_stop(part_done(at), state_before_replay); };
+    for (auto& [step, index] = at; index >= 0; --step) {
       const int offset = frames_.step_of(index) - step;
+      // Up to here `acceleration_` carries nothing. A replay uses it too, so that has to come first.
+      if (offset <= -acceleration_.reach()) checkpoints.offer(part_done(at), state);
+      const ForwardFrame* frame = offset >= -acceleration_.reach() ? &frames_.frame(index, count_replayed) : nullptr;
       if ((step - forward_.first_step()) % sampling_.steps == 0) {
         products_.filter(field_.displacement(), sampling_.steps * time_step, offset == 0);
       }
-      if (offset >= -acceleration_.reach()) {
-        // A replay uses `acceleration_` too, so it has to come first.
-        const ForwardFrame& frame = frames_.frame(index, count_step);
+      if (frame != nullptr) {
         acceleration_.take(offset, true);
-        if (offset == 0) products_.add_strains(field_.displacement(), frame);
+        if (offset == 0) products_.add_strains(field_.displacement(), *frame);
         if (offset == 0 && observer_) observer_(step, unit);
-        if (offset == acceleration_.reach()) products_.add_inertia(acceleration_.values(), frame), --index;
+        if (offset == acceleration_.reach()) products_.add_inertia(acceleration_.values(), *frame), --index;
       }
       adjoint.retreat(step);
       count_step();
     }
     checked_size(field_, forward_.warp().time(forward_.first_step()));
-    if (progress) progress(done);
+    if (progress) progress(steps);
     return products_.sensitivity(unit, unit * newton / metre);
   }
 
  private:
   static constexpr int check_interval = 200;
 
+  /// The adjoint field's step, and the frame that it meets next.
+  struct Position {
+    int step, frame;
+  };
+
   [[nodiscard]] int last_step() const { return adjoint_warp_.last_step(); }
+  [[nodiscard]] double part_done(Position at) const {
+    return static_cast<double>(last_step() - at.step) /
+           std::max(1, last_step() + 1 - frames_.step_of(0) + acceleration_.reach());
+  }
+
+  void archive_adjoint(StateArchive& archive, Position& at) {
+    if (!archive.is_loading()) {
+      checked_size(field_, forward_.warp().time(at.step));
+      int repeated = frames_.step_of(at.frame) + acceleration_.reach() + 1 - forward_.first_step();
+      archive.number(repeated_steps_name, repeated);
+      forward_.archive(archive);
+    }
+    archive.number("adjoint step", at.step);
+    archive.number("next frame", at.frame);
+    field_.archive(archive);
+    products_.archive(archive);
+  }
 
   Backend& backend_;
   Wavefield& field_;
@@ -144,8 +177,15 @@ void KernelRun::advance_forward(int steps) { work_->advance_forward(steps); }
 void KernelRun::observe_adjoint(AdjointObserver observer) { work_->observe_adjoint(std::move(observer)); }
 int KernelRun::adjoint_steps() const { return work_->adjoint_steps(); }
 
-Sensitivity KernelRun::run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress) {
-  return work_->run_adjoint(sources, progress);
+Sensitivity KernelRun::run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress,
+                                   Checkpoints& checkpoints) {
+  return work_->run_adjoint(sources, progress, checkpoints);
+}
+
+int KernelRun::steps_to_repeat(Checkpoints& checkpoints) {
+  int steps = 0;
+  checkpoints.resume([&](StateArchive& archive) { archive.number(repeated_steps_name, steps); });
+  return steps;
 }
 
 }  // namespace lehmann

@@ -8,6 +8,7 @@
 
 #include "adjoint/sensitivity.hpp"
 #include "adjoint/steady_state.hpp"
+#include "wave/checkpoints.hpp"
 #include "wave/simulation.hpp"
 
 namespace lehmann {
@@ -47,7 +48,12 @@ class KernelRun {
   /// Runs the adjoint field, once the forward run is done. A rank needs only the sources that lie in its elements,
   /// and ignores the others, as all do those outside the mesh. `progress` gets the steps done so far. Throws
   /// Instability.
-  Sensitivity run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress = {});
+  Sensitivity run_adjoint(std::span<const AdjointSource> sources, const std::function<void(int)>& progress = {},
+                          Checkpoints& checkpoints = Checkpoints::none());
+
+  /// A checkpoint of the adjoint run holds no frames, since computing them is about as fast as reading them. It has
+  /// the finished forward run instead, and this many of that run's steps have to be repeated before it is loaded.
+  static int steps_to_repeat(Checkpoints& checkpoints);
 
  private:
   class Work;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wave/state_archive.hpp"
+
 namespace lehmann {
 
 LoadSampler::LoadSampler(Device& device, std::span<const Load> loads, int samples)
@@ -27,18 +29,38 @@ LoadSampler::LoadSampler(Device& device, std::span<const Load> loads, int sample
 }
 
 void LoadSampler::sample(const DeviceBuffer<Float4>& displacement) {
-  if (sampled_.empty()) return;
-  const std::size_t sums = 3 * sampled_.size();
-  const int row = taken_++ % rows_;
-  device_.launch(kernels::field, "sample_field", static_cast<int>(sums), row, starts_, points_, weights_, displacement,
-                 block_);
-  if (row + 1 < rows_ && taken_ < samples_) return;
+  device_.launch(kernels::field, "sample_field", static_cast<int>(3 * sampled_.size()), taken_ - fetched_, starts_,
+                 points_, weights_, displacement, block_);
+  if (++taken_ - fetched_ == rows_ || taken_ == samples_) fetch();
+}
 
-  LargeVector<Float4> block((row + 1) * sums);
+void LoadSampler::fetch() {
+  const std::size_t sums = 3 * sampled_.size();
+  LargeVector<Float4> block((taken_ - fetched_) * sums);
   block_.download(block);
   for (std::size_t i = 0; i < block.size(); i += 3) {
     records_[sampled_[i % sums / 3]].push_back(block[i].x + block[i + 1].y + block[i + 2].z);
   }
+  fetched_ = taken_;
+}
+
+void LoadSampler::archive(StateArchive& archive, int taken) {
+  fetch();
+  taken_ = fetched_ = taken;
+  const Communicator& ranks = archive.ranks();
+  std::vector<int> held;
+  for (std::size_t load = 0; load < records_.size(); ++load) {
+    std::vector<double> sum = std::exchange(records_[load], {});
+    sum.resize(taken);
+    ranks.sum(sum);
+    if (static_cast<int>(load % ranks.size()) == ranks.rank()) {
+      held.push_back(static_cast<int>(load));
+      records_[load] = std::move(sum);
+    }
+  }
+  for (const std::size_t load : sampled_) records_[load].resize(taken);
+  archive.rows<double>("work of loads", records_.size(), taken, held,
+                       [&](std::size_t i) { return records_[held[i]].data(); });
 }
 
 }  // namespace lehmann

@@ -5,6 +5,8 @@
 
 #include "adjoint/adjoint_field.hpp"
 #include "base/parallel.hpp"
+#include "wave/spreading.hpp"
+#include "wave/state_archive.hpp"
 
 namespace lehmann {
 namespace {
@@ -109,26 +111,35 @@ SourceRun::SourceRun(Device& device, Wavefield& field, const Simulation& forward
       sampler_(device, sampled_loads(problem, sources), samples_),
       unwarp_(warp_, first_step(), samples_) {}
 
-void SourceRun::run(std::span<const AdjointSource> adjoint_sources, const std::function<void(int)>& progress) {
+void SourceRun::run(std::span<const AdjointSource> adjoint_sources, const std::function<void(int)>& progress,
+                    Checkpoints& checkpoints) {
   constexpr int check_interval = 200;
   AdjointField adjoint(device_, field_, problem_, ranks_, warp_, first_step(), adjoint_sources);
   field_unit_ = adjoint.scale() * newton / metre;
   sampler_.sample(field_.displacement());
-  for (int done = 1; done <= steps(); ++done) {
-    const int step = warp_.last_step() - done;
-    adjoint.retreat(step + 1);
-    if (done % warp_.record_stride() == 0) sampler_.sample(field_.displacement());
-    if (done % check_interval != 0 && done < steps()) continue;
-    checked_size(field_, warp_.time(step));
+  int done = 0;
+  const auto check = [&] { checked_size(field_, warp_.time(warp_.last_step() - done)); };
+  const StateDescription state = [&](StateArchive& archive) {
+    check();
+    archive.number("adjoint steps", done);
+    sampler_.archive(archive, done / warp_.record_stride() + 1);
+    field_.archive(archive);
+  };
+  checkpoints.resume(state);
+  while (done < steps()) {
+    adjoint.retreat(warp_.last_step() - done);
+    if (++done % warp_.record_stride() == 0) sampler_.sample(field_.displacement());
+    if (done % check_interval == 0 || done == steps()) check();
     if (progress) progress(done);
+    checkpoints.offer(static_cast<double>(done) / steps(), state);
   }
 }
 
 std::vector<SourceRun::Record> SourceRun::records_of(std::size_t source) const {
   std::vector<Record> records(loads_each, Record(samples_));
   for (std::size_t l = 0; l < loads_each; ++l) {
-    const std::vector<float>& own = sampler_.record(loads_each * source + l);
-    std::copy(own.rbegin(), own.rend(), records[l].begin());
+    const std::vector<double>& own = sampler_.record(loads_each * source + l);
+    std::copy(own.begin(), own.end(), records[l].rbegin());
     ranks_.sum(records[l]);
   }
   return records;

@@ -14,6 +14,7 @@
 
 #include "adjoint/load_sampler.hpp"
 #include "adjoint/sensitivity.hpp"
+#include "wave/checkpoints.hpp"
 #include "wave/simulation.hpp"
 
 namespace lehmann {
@@ -41,7 +42,8 @@ class SourceRun {
 
   [[nodiscard]] int steps() const { return (samples_ - 1) * warp_.record_stride(); }
   /// Runs the adjoint field, once. `progress` gets the steps done so far. Throws Instability.
-  void run(std::span<const AdjointSource> adjoint_sources, const std::function<void(int)>& progress = {});
+  void run(std::span<const AdjointSource> adjoint_sources, const std::function<void(int)>& progress = {},
+           Checkpoints& checkpoints = Checkpoints::none());
 
   /// After the run; every rank gets it. `slope` is the derivative of the source's time function by any parameter.
   [[nodiscard]] SourceSensitivity sensitivity(std::size_t source, const TimeFunction& slope) const;

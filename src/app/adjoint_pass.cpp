@@ -52,7 +52,7 @@ void AdjointPass::add_kernel(KernelRun::AdjointObserver observer, std::function<
 
 void AdjointPass::advance_forward(int steps) { kernels_ ? kernels_->advance_forward(steps) : forward_.advance(steps); }
 
-void AdjointPass::complete(SolverLog* log, RunRecord& record) {
+void AdjointPass::complete(SolverLog* log, RunRecord& record, Checkpoints& checkpoints) {
   if (simulation_type(run_.parameters) == SimulationType::gradient) {
     std::vector<MeasuredWindow> windows = measure();
     record.misfit = ranks_.is_root() ? write_misfit_table(run_, std::move(windows)) : 0;
@@ -63,7 +63,7 @@ void AdjointPass::complete(SolverLog* log, RunRecord& record) {
     }
   }
   if (!kernels_) return;
-  const Sensitivity sensitivity = run_adjoint(log, record.kernels.emplace());
+  const Sensitivity sensitivity = run_adjoint(log, record.kernels.emplace(), checkpoints);
   kernels_.reset();  // its frames make room for the output
   std::vector<KernelFile> files = kernel_files(run_, problem_.mesh, problem_.model, sensitivity);
   if (added_file_) files.push_back(added_file_());
@@ -100,7 +100,7 @@ std::vector<MeasuredWindow> AdjointPass::measure() {
   return windows;
 }
 
-Sensitivity AdjointPass::run_adjoint(SolverLog* log, KernelRecord& record) {
+Sensitivity AdjointPass::run_adjoint(SolverLog* log, KernelRecord& record, Checkpoints& checkpoints) {
   record.steps = kernels_->adjoint_steps();
   record.device_budget = ranks_.sum(static_cast<double>(choice_.device_budget));
   record.host_budget = ranks_.sum(static_cast<double>(choice_.host_budget));
@@ -117,7 +117,7 @@ Sensitivity AdjointPass::run_adjoint(SolverLog* log, KernelRecord& record) {
     log->report_adjoint(static_cast<double>(done) / record.steps, loop.seconds());
     progress->update(done);
   };
-  Sensitivity found = sensitivity(report);
+  Sensitivity found = kernels_->run_adjoint(input_.sources, report, checkpoints);
   report(record.steps);
   record.seconds = loop.seconds();
   return found;

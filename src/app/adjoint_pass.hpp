@@ -26,7 +26,7 @@ class AdjointPass {
 
   /// Once the forward run is done: measures the misfit and writes its table, runs the adjoint field and writes the
   /// kernels, as far as the Par_file asks. Only the root rank has a `log`.
-  void complete(SolverLog* log, RunRecord& record);
+  void complete(SolverLog* log, RunRecord& record, Checkpoints& checkpoints);
 
   // The steps of `complete`, for a caller that wants no files.
   /// Compares the seismograms with the observations, which makes the adjoint sources. The root rank gets all windows.
@@ -39,7 +39,7 @@ class AdjointPass {
   }
 
  private:
-  Sensitivity run_adjoint(SolverLog* log, KernelRecord& record);
+  Sensitivity run_adjoint(SolverLog* log, KernelRecord& record, Checkpoints& checkpoints);
 
   const RunDirectory& run_;
   AdjointInput input_;

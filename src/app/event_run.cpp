@@ -6,11 +6,13 @@
 
 namespace lehmann {
 
-EventRun::EventRun(Solver& solver, const RunDirectory& run) : solver_(solver), run_(run) {
+EventRun::EventRun(Solver& solver, const RunDirectory& run, std::optional<double> time_step)
+    : solver_(solver), run_(run) {
+  const double step = time_step.value_or(solver_.time_step() * run_.parameters.number("TIME_STEP_FACTOR"));
   together(solver_.ranks(), [&] {
     const Recording recording{run_.receivers, run_.output_grid, run_.parameters.flag("SAVE_SEISMOGRAMS_STRAIN")};
     simulation_ = std::make_unique<Simulation>(solver_.backend(), solver_.field(), solver_.problem(), solver_.ranks(),
-                                               solver_.time_step(), run_.sources, recording);
+                                               step, run_.sources, recording);
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "app/adjoint_pass.hpp"
 #include "app/solver.hpp"
@@ -17,8 +18,9 @@ class EventRun {
   /// for values waits for the device. To stop the run, it throws on all ranks at the same step.
   using Observer = std::function<void(Simulation&)>;
 
-  /// Puts the field at rest. Throws InputError if a source is outside the mesh.
-  EventRun(Solver& solver, const RunDirectory& run);
+  /// Puts the field at rest. Throws InputError if a source is outside the mesh. A `time_step`, such as a checkpoint's,
+  /// replaces the one that the solver and TIME_STEP_FACTOR give.
+  EventRun(Solver& solver, const RunDirectory& run, std::optional<double> time_step = {});
 
   /// For a misfit or kernels, before the first step. Throws InputError if the forward field cannot be kept.
   void prepare_adjoint(AdjointInput input);

@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <chrono>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <thread>
 
+#include "base/joint_failure.hpp"
 #include "formats/logs.hpp"
-#include "wave/simulation.hpp"
 
 namespace lehmann {
 namespace {
@@ -26,6 +29,19 @@ void report_failure(const Communicator& ranks, const std::optional<std::filesyst
   create_directory(*run_directory / "OUTPUT_FILES", reported_above);
   write_error_message(*run_directory, ranks.rank(), reason);
 }
+
+/// For a failure that the other ranks cannot know of.
+int fail_alone(const Communicator& ranks, int status, const std::function<void()>& report) {
+  // The first to fail ends the job long before the others wake.
+  if (ranks.size() > 1 && !is_first_to_fail()) std::this_thread::sleep_for(std::chrono::seconds(10));
+  report();
+  if (ranks.size() > 1) ranks.abort(status);
+  return status;
+}
+
+constexpr const char* lack_of_time_text =
+    "WALL_TIME_LIMIT_IN_MINUTES is too short to get past the last checkpoint. Each job has to build the mesh, and for "
+    "kernels to repeat the forward run: allow more time, or more ranks";
 
 }  // namespace
 
@@ -48,26 +64,36 @@ void together(const Communicator& ranks, const std::function<void()>& stage) {
   if (first < ranks.size()) throw Refusal(faults && first == ranks.rank() ? *faults + '\n' : "");
 }
 
-void run_to_exit(const Communicator& ranks, const std::optional<std::filesystem::path>& run_directory,
-                 const std::function<void()>& command) {
+int exit_status_of(const Communicator& ranks, const std::optional<std::filesystem::path>& run_directory,
+                   const std::function<void()>& command) {
+  const auto report = [&](std::string_view reason) { report_failure(ranks, run_directory, reason); };
   try {
     command();
-    leave(EXIT_SUCCESS);
+    return EXIT_SUCCESS;
   } catch (const Refusal& refusal) {
     std::fputs(refusal.what(), stderr);
-    leave(exit_bad_input);
-  } catch (const Instability& instability) {
-    if (ranks.is_root()) report_failure(ranks, run_directory, instability.what());
-    leave(exit_failure);
+    return exit_bad_input;
+  } catch (const Interruption& interruption) {
+    if (interruption.cause() == Interruption::Cause::end_of_part) return EXIT_SUCCESS;
+    if (interruption.cause() == Interruption::Cause::stop) return exit_interrupted;
+    if (ranks.is_root()) report(lack_of_time_text);
+    return exit_failure;
+  } catch (const JointFailure& failure) {
+    if (ranks.is_root()) report(failure.what());
+    return exit_failure;
   } catch (const InputError& error) {
-    fmt::print(stderr, "{}\n", error.what());
-    ranks.abort(exit_bad_input);
+    return fail_alone(ranks, exit_bad_input, [&] { fmt::print(stderr, "{}\n", error.what()); });
   } catch (const std::bad_alloc&) {
-    report_failure(ranks, run_directory, "the host has run out of memory");
+    return fail_alone(ranks, exit_failure, [&] { report("the host has run out of memory"); });
   } catch (const std::exception& error) {
-    report_failure(ranks, run_directory, error.what());
+    return fail_alone(ranks, exit_failure, [&] { report(error.what()); });
   }
-  ranks.abort(exit_failure);
+}
+
+void run_to_exit(const Communicator& ranks, const std::optional<std::filesystem::path>& run_directory,
+                 const std::function<void()>& command) {
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a file past the size limit then fails as on a full disk
+  leave(exit_status_of(ranks, run_directory, command));
 }
 
 void leave(int status) {

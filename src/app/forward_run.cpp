@@ -8,10 +8,13 @@
 #include <cstdio>
 
 #include "app/failures.hpp"
+#include "app/field_request.hpp"
 #include "app/reports.hpp"
 #include "base/progress.hpp"
 #include "formats/adjoint_keys.hpp"
+#include "formats/event_list.hpp"
 #include "formats/forward_state.hpp"
+#include "formats/kernel_output.hpp"
 #include "formats/mesh_file.hpp"
 #include "formats/mesh_output.hpp"
 #include "formats/seismograms.hpp"
@@ -60,13 +63,18 @@ ForwardRun::ForwardRun(Solver& solver, const RunDirectory& run, AdjointInput inp
 void ForwardRun::set_up() {
   const Discretization problem = solver_.problem();
   const SimulationType type = simulation_type(run_.parameters);
+  together(ranks_, [&] { check_folders(); });
+  checkpoints_ = std::make_unique<RunCheckpoints>(run_, adjoint_recipe(adjoint_input_), problem.mesh, ranks_);
+  // A checkpoint of the adjoint field comes after the last frame.
+  const bool has_filmed = makes_kernels(run_.parameters) && checkpoints_->is_resuming();
   together(ranks_, [&] {
-    if (type == SimulationType::source_derivatives) return;
+    if (type == SimulationType::source_derivatives || has_filmed) return;
     for (MovieScript& script : movie_scripts(run_, problem.mesh, problem.model)) {
       movies_.emplace_back(std::move(script), run_, problem, solver_.backend(), ranks_);
     }
   });
-  event_ = std::make_unique<EventRun>(solver_, run_);
+  event_ = std::make_unique<EventRun>(solver_, run_, checkpoints_->time_step());
+  record_.time_step = solver_.field().time_step();
   record_.steps = event_->simulation().steps();
   if (type == SimulationType::source_derivatives) {
     together(ranks_, [&] {
@@ -79,20 +87,34 @@ void ForwardRun::set_up() {
   }
 }
 
+void ForwardRun::check_folders() const {
+  if (!ranks_.is_root()) return;
+  const Parameters& parameters = run_.parameters;
+  check_output_folder(run_.output_folder().lexically_normal());
+  if (makes_kernels(parameters) || parameters.flag("SAVE_MESH_FILES")) check_output_folder(mesh_folder(run_));
+  if (makes_kernels(parameters) || parameters.flag("SAVE_FORWARD") || parameters.flag("MOVIE_VOLUME") ||
+      parameters.integer("NUMBER_OF_RUNS") > 1 || parameters.number("WALL_TIME_LIMIT_IN_MINUTES") > 0) {
+    check_output_folder(kernel_folder(run_));
+  }
+}
+
 void ForwardRun::complete() {
+  checkpoints_->skip_finished_part();
   if (ranks_.is_root()) start_logs();
   mesh_output_ = start_mesh_output();
   for (const Movie& movie : movies_) movie.start();
+  checkpoints_->start(record_.time_step, log_.get());
   ranks_.barrier();
   if (source_pass_) {
-    record_.loop_seconds = source_pass_->complete(log_.get());
+    record_.loop_seconds = source_pass_->complete(log_.get(), *checkpoints_);
   } else {
     run_forward();
   }
   if (mesh_output_.valid()) mesh_output_.get();
-  record_.peak_host_bytes = ranks_.sum(peak_host_bytes());
-  record_.peak_device_bytes = ranks_.sum(static_cast<double>(solver_.backend().peak_bytes()));
+  (record_.kernels ? record_.kernels->seconds : record_.loop_seconds) += checkpoints_->earlier_seconds();
+  record_.measure(solver_.backend(), solver_.field().halo(), ranks_);
   if (ranks_.is_root()) finish_logs();
+  checkpoints_->finish();
 }
 
 void ForwardRun::run_forward() {
@@ -101,7 +123,7 @@ void ForwardRun::run_forward() {
   if (!is_repeat || run_.parameters.flag("SAVE_SEISMOGRAMS_IN_ADJOINT_RUN")) write_seismograms();
   if (!is_repeat && run_.parameters.flag("SAVE_FORWARD") && ranks_.is_root()) write_forward_state(run_);
   for (Movie& movie : movies_) movie.finish();
-  if (AdjointPass* adjoint = event_->adjoint()) adjoint->complete(log_.get(), record_);
+  if (AdjointPass* adjoint = event_->adjoint()) adjoint->complete(log_.get(), record_, *checkpoints_);
 }
 
 std::future<void> ForwardRun::start_mesh_output() const {
@@ -123,6 +145,7 @@ void ForwardRun::start_logs() {
     write_addressing(run_);
   }
   remove(run_record_path(run_));
+  remove_done_mark(run_.path);
   if (simulation_type(run_.parameters) == SimulationType::gradient) remove(misfit_table_path(run_));
   log_ = std::make_unique<SolverLog>(run_, ranks_.size());
   log_->note("device: " + device_line(record_.device));
@@ -140,19 +163,35 @@ void ForwardRun::step_to_end() {
   const Stopwatch loop;
   std::optional<Progress> progress;
   if (ranks_.is_root()) progress.emplace("Solving ", record_.steps);
+  // For kernels, this run has to be repeated in any case, and only the adjoint one has checkpoints.
+  const bool is_repeated = makes_kernels(run_.parameters);
+  const int resumed_after = !checkpoints_->is_resuming() ? -1
+                            : is_repeated                ? KernelRun::steps_to_repeat(*checkpoints_)
+                                                         : 0;
+  const StateDescription state = [&](StateArchive& archive) { archive_forward(archive); };
+  const double earlier_seconds = is_repeated ? 0 : checkpoints_->earlier_seconds();
   int reported = 0;
   event_->step_to_end([&](Simulation& simulation) {
+    if (simulation.steps_done() == resumed_after) return checkpoints_->resume(state);
     for (Movie& movie : movies_) movie.observe(simulation, solver_.field());
     if (simulation.steps_done() == 0) return;
-    // Only a frame or a report waits for the device.
+    // Only a frame, a report or a checkpoint waits for the device.
     if (const int due = report_step(run_, simulation.time()); due > reported || simulation.is_done()) {
       reported = due;
       const double displacement = simulation.check_stability();
-      if (log_) log_->report(simulation.time(), displacement, loop.seconds());
+      if (log_) log_->report(simulation.time(), displacement, earlier_seconds + loop.seconds());
     }
     if (progress) progress->update(simulation.steps_done());
+    if (is_repeated) return checkpoints_->offer_to_stop(0, {});
+    checkpoints_->offer(static_cast<double>(simulation.steps_done()) / simulation.steps(), state);
   });
   record_.loop_seconds = loop.seconds();
+  if (!is_repeated) checkpoints_->secure(state);
+}
+
+void ForwardRun::archive_forward(StateArchive& archive) {
+  event_->simulation().archive(archive);
+  for (Movie& movie : movies_) movie.archive(archive, event_->simulation(), record_.time_step);
 }
 
 void ForwardRun::write_seismograms() const {
@@ -164,6 +203,7 @@ void ForwardRun::write_seismograms() const {
 void ForwardRun::finish_logs() {
   record_.total_seconds = solver_.seconds() - start_seconds_;
   write_run_record(run_, record_);
+  log_->note(record_.memory_line());
   log_->finish(record_.total_seconds);
   const double loops = record_.loop_seconds + record_.kernels.value_or(KernelRecord()).seconds;
   fmt::print("Done     in {}, of which the loop{} took {}; the output is in {}\n", duration_text(record_.total_seconds),

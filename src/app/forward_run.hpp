@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "app/event_run.hpp"
+#include "app/run_checkpoints.hpp"
 #include "app/source_pass.hpp"
 #include "formats/logs.hpp"
 #include "formats/movie.hpp"
@@ -21,15 +22,18 @@ class ForwardRun {
   /// Likewise, but on a solver that is there already. It and `run` have to outlive this. The root rank has the `input`.
   ForwardRun(Solver& solver, const RunDirectory& run, AdjointInput input, MeshSource source);
 
-  /// Steps to the end of the record, and writes all output.
+  /// Steps to the end of the record, from a checkpoint if there is one, and writes all output. Throws Interruption if
+  /// it has to stop before that.
   void complete();
 
  private:
   void set_up();
+  void check_folders() const;
   void start_logs();
   [[nodiscard]] std::future<void> start_mesh_output() const;
   void run_forward();
   void step_to_end();
+  void archive_forward(StateArchive& archive);
   void write_seismograms() const;
   void finish_logs();
 
@@ -42,6 +46,7 @@ class ForwardRun {
   MeshSource source_;
   double start_seconds_ = 0;  ///< By the solver's clock.
   RunRecord record_ = solver_.record();
+  std::unique_ptr<RunCheckpoints> checkpoints_;
   std::list<Movie> movies_;
   std::unique_ptr<EventRun> event_;
   std::unique_ptr<SourcePass> source_pass_;  ///< If there is one, it takes the forward run's place.

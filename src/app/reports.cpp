@@ -6,6 +6,8 @@
 #include <cstdio>
 
 #include "app/adjoint_input.hpp"
+#include "app/events.hpp"
+#include "app/failures.hpp"
 #include "app/input.hpp"
 #include "app/needs.hpp"
 #include "base/progress.hpp"
@@ -28,6 +30,32 @@ void print_needs(const Needs& needs, int cores) {
              duration_text(needs.seconds_on_cores(cores)), counted(cores, "core"));
 }
 
+RunDirectory checked_event(const Request& request) {
+  RunDirectory run = read_input(request);
+  read_whole_adjoint_input(run);
+  return run;
+}
+
+/// Of several events it checks all, and returns the first.
+RunDirectory checked_input(const Request& request) {
+  const EventList events = plan_events(request).list;
+  if (events.size() == 0) return checked_event(request);
+  const RunDirectory planet = read_input(planet_request(request, events, 0));
+  std::optional<RunDirectory> first;
+  Diagnostics diagnostics;
+  for (std::size_t event = 0; event < events.size(); ++event) {
+    collect_errors(diagnostics, [&] {
+      Request own = event_request(request, events, event);
+      own.given.model = &planet.model;
+      RunDirectory run = checked_event(own);
+      if (!first) first.emplace(std::move(run));
+    });
+  }
+  diagnostics.throw_errors();
+  fmt::print("Events   {}; what follows is for {} on all ranks\n", events.size(), events.folder(0).string());
+  return std::move(first).value();
+}
+
 }  // namespace
 
 void introduce(const RunDirectory& run) {
@@ -42,8 +70,7 @@ void introduce(const RunDirectory& run) {
 }
 
 void check_run(const Request& request, const Communicator& ranks) {
-  RunDirectory run = read_input(request);
-  read_whole_adjoint_input(run);
+  const RunDirectory run = checked_input(request);
   introduce(run);
   const Needs needs = estimate_needs(run);
   print_needs(needs, omp_get_max_threads() * ranks.size());

@@ -20,15 +20,16 @@ SourcePass::SourcePass(const RunDirectory& run, AdjointInput input, const Discre
   if (!ranks.is_root()) input_ = read_adjoint_input(run_, own_stations(forward), already_reported);
 }
 
-double SourcePass::complete(SolverLog* log) {
+double SourcePass::complete(SolverLog* log, Checkpoints& checkpoints) {
   std::optional<Progress> progress;
   if (log != nullptr) progress.emplace("Adjoint ", steps());
   const Stopwatch loop;
-  adjoint_.run(input_.sources, [&](int done) {
+  const auto report = [&](int done) {
     if (log == nullptr) return;
     log->report_adjoint(static_cast<double>(done) / steps(), loop.seconds());
     progress->update(done);
-  });
+  };
+  adjoint_.run(input_.sources, report, checkpoints);
   const double seconds = loop.seconds();
 
   PulseRules rules;

@@ -16,7 +16,7 @@ class SourcePass {
 
   [[nodiscard]] int steps() const { return adjoint_.steps(); }
   /// Runs the adjoint field and writes each source's files. Returns the loop's seconds. Only the root rank has a `log`.
-  double complete(SolverLog* log);
+  double complete(SolverLog* log, Checkpoints& checkpoints);
 
  private:
   const RunDirectory& run_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/recipe.hpp"
 #include "formats/traces.hpp"
 #include "io/fortran_records.hpp"
 #include "io/hdf5.hpp"
@@ -72,7 +73,11 @@ class FortranArray : public JointFile {
 
 class ChannelArrays : public JointFile {
  public:
-  ChannelArrays(const RunDirectory& run, std::size_t stations) : file_(run.output_folder() / "seismograms.h5") {
+  ChannelArrays(const RunDirectory& run, std::size_t stations)
+      : file_(run.output_folder() / "seismograms.h5", hdf5::Checksums::of_datasets) {
+    constexpr int format_version = 1;
+    file_.root().set_integer("format_version", format_version);
+    file_.root().set_text("recipe", recipe_text(result_recipe(run)));
     std::vector<double> times(run.output_grid.samples);
     for (int n = 0; n < run.output_grid.samples; ++n) times[n] = run.output_grid.time(n);
     file_.root().write("time", times).set_text("time_zero", run.event.time_zero().iso());

@@ -23,7 +23,7 @@ std::string asdf_code(std::string_view name) {
 class AsdfFile : public JointFile {
  public:
   explicit AsdfFile(const RunDirectory& run)
-      : file_(run.output_folder() / "synthetic.h5"),
+      : file_(run.output_folder() / "synthetic.h5", hdf5::Checksums::of_datasets),
         waveforms_(file_.root().create_group("Waveforms")),
         start_(run.event.time_zero().after(run.output_grid.start)),
         sampling_rate_(1 / run.output_grid.interval),

@@ -45,7 +45,7 @@ void write_legacy_grid(const std::filesystem::path& path, const vtk::Grid& grid)
 /// VTKHDF 1.0, as an unstructured grid of one piece.
 void write_hdf_grid(const std::filesystem::path& path, const vtk::Grid& grid) {
   const std::size_t points = grid.points.size() / 3, cells = grid.corners.size() / hexahedron_corners;
-  hdf5::NewFile file(path);
+  hdf5::NewFile file(path, hdf5::Checksums::of_datasets);
   const hdf5::Group top = file.root().create_group("VTKHDF");
   top.set_integers("Version", std::array<std::int64_t, 2>{1, 0});
   top.set_text("Type", "UnstructuredGrid");

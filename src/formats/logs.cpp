@@ -69,6 +69,10 @@ void MesherLog::finish(std::int64_t elements, double seconds) const {
 }
 
 SolverLog::SolverLog(const RunDirectory& run, int ranks) : RunLog(run, "output_solver.txt", ranks) {
+  for (const auto& entry : std::filesystem::directory_iterator(run.output_folder())) {
+    const std::string name = entry.path().filename();
+    if (name.starts_with("error_message") && name.ends_with(".txt")) remove(entry.path());  // an earlier run's
+  }
   const TimeGrid& grid = run.peer_grid;
   note(
       fmt::format("number of sources: {}\nnumber of stations listed: {}\n\n", run.sources.size(), run.stations.size()));

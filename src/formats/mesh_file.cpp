@@ -79,6 +79,16 @@ std::vector<std::int64_t> element_checksums(const Mesh& mesh, const MeshModel& m
   return checksums;
 }
 
+/// An event of several may do without a copy of its own.
+std::filesystem::path stored_mesh_path(const RunDirectory& run) {
+  if (run.path == run.shared_path) return mesh_file_path(run);
+  for (const std::filesystem::path& folder : {run.path, run.shared_path / "run0001", run.shared_path}) {
+    const std::filesystem::path path = folder / run.parameters.text("LOCAL_PATH") / mesh_file_path(run).filename();
+    if (exists(path)) return path.lexically_normal();
+  }
+  return mesh_file_path(run);
+}
+
 }  // namespace
 
 std::filesystem::path mesh_folder(const RunDirectory& run) {
@@ -114,7 +124,7 @@ void write_mesh_file(const RunDirectory& run, const Mesh& mesh, const MeshModel&
 }
 
 void check_mesh_file(const RunDirectory& run) {
-  const std::filesystem::path path = mesh_file_path(run);
+  const std::filesystem::path path = stored_mesh_path(run);
   if (!exists(path)) throw InputError({path.string()}, "does not exist", mesh_remedy);
   const hdf5::Group file = hdf5::open_file(path);
   if (const std::int64_t version = file.integer("format_version"); version != mesh_format_version) {
@@ -129,7 +139,7 @@ void check_mesh_file(const RunDirectory& run) {
 }
 
 MeshModel read_mesh_file(const RunDirectory& run, const Mesh& mesh, const Communicator& ranks) {
-  const std::filesystem::path path = mesh_file_path(run);
+  const std::filesystem::path path = stored_mesh_path(run);
   const auto damage = [&](const std::string& what) {
     return InputError({path.string()}, "is damaged: " + what, mesh_remedy);
   };

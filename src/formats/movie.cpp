@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+
+#include "wave/state_archive.hpp"
 
 namespace lehmann {
 namespace {
@@ -37,7 +40,8 @@ Movie::Movie(MovieScript script, const RunDirectory& run, const Discretization& 
       is_root_(ranks.is_root()),
       picture_(problem.mesh, problem.model, script_.elements, script_.style, ranks),
       values_(script_.field, picture_, problem),
-      points_(device, values_.needed_points(), "movie") {
+      points_(device, followed_points(problem.mesh), "movie"),
+      frame_ranks_(script_.steps.size(), ranks.size()) {
   if (picture_.is_empty()) {
     throw InputError(run.parameters.place("MOVIE_VOLUME"), "the box of MOVIE_VOLUME holds no solid element of the mesh",
                      "MOVIE_TOP_KM, MOVIE_WEST_DEG and the other four sides around some of it");
@@ -54,6 +58,80 @@ bool Movie::integrates() const {
   return script_.field == MovieField::strain_integral || script_.field == MovieField::potency;
 }
 
+bool Movie::needs(double time, double time_step) const {
+  return next_frame_ < script_.steps.size() && (integrates() || frame_time(next_frame_) <= time + 2 * time_step);
+}
+
+/// Where elements meet, the first of a rank's gives the strain. So any edge of a coarse element may be needed.
+std::vector<int> Movie::followed_in(const Layer& layer) const {
+  std::vector<int> followed;
+  for (int local = 0; local < layer.points(); ++local) {
+    const auto [i, j, k] = ElementPoint{0, local}.indices();
+    const int ends = (i % 4 == 0 ? 1 : 0) + (j % 4 == 0 ? 1 : 0) + (k % layer.radial_degree == 0 ? 1 : 0);
+    const bool is_shown = script_.style.cells == vtk::CellKind::hexahedron || k == layer.radial_degree;
+    if (is_shown && (!script_.style.coarse || ends >= 2)) followed.push_back(local);
+  }
+  return followed;
+}
+
+std::vector<int> Movie::followed_points(const Mesh& mesh) const {
+  std::vector<int> points = values_.needed_points();
+  std::vector<bool> is_followed(mesh.runs.end);
+  for (const int point : points) is_followed[point] = true;
+  std::vector<std::vector<int>> by_layer;
+  for (const Layer& layer : mesh.lattice.layers()) by_layer.push_back(followed_in(layer));
+  for (const int element : script_.elements) {
+    for (const int local : by_layer[mesh.element(element).layer]) {
+      const int point = mesh.points(element)[local];
+      if (!is_followed[point]) points.push_back(point);
+      is_followed[point] = true;
+    }
+  }
+  return points;
+}
+
+void Movie::archive(StateArchive& archive, const Simulation& simulation, double time_step) {
+  if (writing_.valid()) writing_.get();
+  int frames = static_cast<int>(next_frame_);
+  archive.number(script_.name + " frames", frames);
+  next_frame_ = std::min<std::size_t>(frames, script_.steps.size());
+  archive.common(script_.name + " ranks", std::span(frame_ranks_).first(next_frame_));
+  if (simulation.is_done() || !needs(simulation.time(), time_step)) return;
+  archive_points(archive, script_.name + " step before", recent_[1]);
+  archive_points(archive, script_.name + " step", recent_[2]);
+  if (integrates()) archive_points(archive, script_.name + " sum", sum_);
+}
+
+void Movie::archive_points(StateArchive& archive, const std::string& name, DeviceBuffer<Float4>& buffer) const {
+  const Mesh& mesh = archive.mesh();
+  const LargeVector<int> points = points_.downloaded();
+  LargeVector<int> places(mesh.runs.end);
+  for (std::size_t place = 0; place < points.size(); ++place) places[points[place]] = static_cast<int>(place);
+  LargeVector<Float4> values = buffer.downloaded();
+
+  std::map<int, std::vector<int>> by_layer;
+  for (const int element : script_.elements) by_layer[mesh.element(element).layer].push_back(element);
+  std::vector<ElementRows> groups;
+  for (const auto& entry : by_layer) {
+    const std::vector<int>& elements = entry.second;
+    const std::vector<int> followed = followed_in(mesh.lattice.layers()[entry.first]);
+    const auto value = [&, followed](std::size_t first, std::size_t n) -> float& {
+      const int element = elements[first + n / 3 / followed.size()];
+      Float4& vector = values[places[mesh.points(element)[followed[n / 3 % followed.size()]]]];
+      return n % 3 == 0 ? vector.x : n % 3 == 1 ? vector.y : vector.z;
+    };
+    groups.push_back({elements, 3 * followed.size(),
+                      [value](std::size_t first, std::span<float> to) {
+                        for (std::size_t n = 0; n < to.size(); ++n) to[n] = value(first, n);
+                      },
+                      [value](std::size_t first, std::span<const float> from) {
+                        for (std::size_t n = 0; n < from.size(); ++n) value(first, n) = from[n];
+                      }});
+  }
+  archive.elements(name, groups);
+  if (archive.is_loading()) buffer.upload(values);
+}
+
 std::string Movie::frame_name(std::size_t frame) const { return fmt::format("step{:06}", script_.steps[frame]); }
 
 void Movie::start() const {
@@ -64,7 +142,7 @@ void Movie::start() const {
 void Movie::observe(const Simulation& simulation, Wavefield& field) {
   const double time = simulation.time(), time_step = field.time_step();
   const std::size_t first = next_frame_, frames = script_.steps.size();
-  if (first == frames || (!integrates() && frame_time(first) > time + 2 * time_step)) return;
+  if (!needs(time, time_step)) return;
 
   const int count = static_cast<int>(points_.size());
   std::rotate(recent_.begin(), recent_.begin() + 1, recent_.end());
@@ -80,8 +158,13 @@ void Movie::observe(const Simulation& simulation, Wavefield& field) {
 }
 
 Movie::Exposure Movie::expose(const Simulation& simulation, double time_step) const {
-  return {{recent_[0].downloaded(), recent_[1].downloaded(), recent_[2].downloaded()},
-          sum_.downloaded(),
+  const auto needed = [&](const DeviceBuffer<Float4>& buffer) {
+    LargeVector<Float4> values(std::min(buffer.size(), values_.needed_points().size()));
+    buffer.download(values);
+    return values;
+  };
+  return {{needed(recent_[0]), needed(recent_[1]), needed(recent_[2])},
+          needed(sum_),
           simulation.time() - time_step,
           time_step,
           simulation.field_unit()};
@@ -95,7 +178,7 @@ void Movie::write_frame(std::size_t frame, const Exposure& exposure) const {
                           : field == MovieField::velocity || field == MovieField::velocity_norm ? 1
                                                                                                 : 0;
   const double unit = exposure.unit / std::pow(step, derivatives);
-  std::vector<Vec3> motion(points_.size());
+  std::vector<Vec3> motion(values_.needed_points().size());
   const auto add = [&](double weight, const LargeVector<Float4>& values) {
     for (std::size_t p = 0; p < values.size(); ++p)
       motion[p] += unit * weight * Vec3{values[p].x, values[p].y, values[p].z};
@@ -117,7 +200,8 @@ void Movie::finish() {
   if (!is_root_) return;
   std::vector<vtk::Frame> frames;
   for (std::size_t frame = 0; frame < next_frame_; ++frame) {
-    frames.push_back({frame_time(frame), script_.name + '/' + picture_.file_name(frame_name(frame))});
+    const std::string file = Picture::file_name(frame_name(frame), frame_ranks_[frame]);
+    frames.push_back({frame_time(frame), script_.name + '/' + file});
   }
   vtk::write_movie(index_path(), frames);
 }

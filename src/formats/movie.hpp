@@ -27,6 +27,8 @@ class Movie {
   /// Call it before the first step and after each. It waits for the device only when a frame is due, and then leaves
   /// the rest to another thread.
   void observe(const Simulation& simulation, Wavefield& field);
+  /// After `observe`, or in its place. The frames so far are on the disk by the time that it returns.
+  void archive(StateArchive& archive, const Simulation& simulation, double time_step);
   /// Waits for the last frame, and writes the .pvd file.
   void finish();
 
@@ -39,6 +41,11 @@ class Movie {
   };
 
   [[nodiscard]] bool integrates() const;
+  /// Whether the field at this time is needed for a frame that is still to come.
+  [[nodiscard]] bool needs(double time, double time_step) const;
+  [[nodiscard]] std::vector<int> followed_in(const Layer& layer) const;
+  [[nodiscard]] std::vector<int> followed_points(const Mesh& mesh) const;
+  void archive_points(StateArchive& archive, const std::string& name, DeviceBuffer<Float4>& buffer) const;
   [[nodiscard]] double frame_time(std::size_t frame) const { return grid_.time(script_.steps[frame] - 1); }
   [[nodiscard]] std::string frame_name(std::size_t frame) const;
   [[nodiscard]] std::filesystem::path index_path() const { return script_.folder / (script_.name + ".pvd"); }
@@ -51,11 +58,14 @@ class Movie {
   bool is_root_;
   Picture picture_;
   MovieValues values_;
-  DeviceBuffer<int> points_, every_place_;
+  /// The needed points come first. The others are those that a checkpoint's reader may need, on other ranks.
+  DeviceBuffer<int> points_;
+  DeviceBuffer<int> every_place_;
   std::array<DeviceBuffer<Float4>, 3> recent_;  ///< The latest last.
   DeviceBuffer<Float4> sum_;
   std::size_t next_frame_ = 0;
-  std::future<void> writing_;  ///< Last, so that its thread ends before the others go.
+  std::vector<int> frame_ranks_;  ///< How many ranks have drawn each frame, or will.
+  std::future<void> writing_;     ///< Last, so that its thread ends before the others go.
 };
 
 }  // namespace lehmann

@@ -69,20 +69,20 @@ Vec3 Picture::position(std::size_t point) const {
   return {positions_[3 * point], positions_[3 * point + 1], positions_[3 * point + 2]};
 }
 
-std::string Picture::file_name(const std::string& name) const { return name + (ranks_.size() > 1 ? ".pvtu" : ".vtu"); }
+std::string Picture::file_name(const std::string& name, int ranks) { return name + (ranks > 1 ? ".pvtu" : ".vtu"); }
 
 void Picture::write(const std::filesystem::path& folder, const std::string& name,
                     std::span<const PictureValues> values) const {
   vtk::Grid grid{positions_, cells_, corners_};
   for (const PictureValues& array : values) grid.arrays.push_back({array.name, array.components, array.values});
-  if (ranks_.size() == 1) return vtk::write_grid(folder / file_name(name), grid);
+  if (ranks_.size() == 1) return vtk::write_grid(folder / file_name(name, ranks_.size()), grid);
 
   const auto piece = [&](int rank) { return fmt::format("{}_{}.vtu", name, rank); };
   if (!points_.empty()) vtk::write_grid(folder / piece(ranks_.rank()), grid);
   if (!ranks_.is_root()) return;
   std::vector<std::string> pieces(drawing_ranks_.size());
   std::transform(drawing_ranks_.begin(), drawing_ranks_.end(), pieces.begin(), piece);
-  vtk::write_pieces(folder / file_name(name), pieces, grid.arrays);
+  vtk::write_pieces(folder / file_name(name, ranks_.size()), pieces, grid.arrays);
 }
 
 }  // namespace lehmann

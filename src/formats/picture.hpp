@@ -48,7 +48,7 @@ class Picture {
   [[nodiscard]] bool is_empty() const { return drawing_ranks_.empty(); }
 
   /// The file to open: NAME.vtu, or on several ranks NAME.pvtu, which joins their NAME_RANK.vtu.
-  [[nodiscard]] std::string file_name(const std::string& name) const;
+  [[nodiscard]] static std::string file_name(const std::string& name, int ranks);
   /// Every rank calls it, from any thread. The folder has to exist.
   void write(const std::filesystem::path& folder, const std::string& name, std::span<const PictureValues> values) const;
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "formats/key_table.hpp"
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "mesher/layering.hpp"
@@ -58,6 +59,20 @@ bool shapes_forward_field(std::string_view name) {
   });
 }
 
+Checksum stations_checksum(const std::vector<Station>& stations) {
+  Checksum checksum;
+  for (const Station& station : stations) {
+    checksum.add(station.code());
+    checksum.add(bytes_of(std::array{station.latitude, station.longitude, station.elevation, station.burial}));
+  }
+  return checksum;
+}
+
+bool is_at_default(const std::string& name, const std::string& value) {
+  const Key* key = find_key(name);
+  return key != nullptr && to_string(key->default_value) == value;
+}
+
 }  // namespace
 
 std::string Checksum::text() const { return fmt::format("checksum {:016x}", value_); }
@@ -78,7 +93,7 @@ FileRecipe mesh_recipe(const RunDirectory& run) {
   // Workflows copy run directories, so a file's name counts from there.
   for (const std::filesystem::path& file : run.model.files) {
     const std::string name =
-        absolute(file).lexically_normal().lexically_relative(absolute(run.path).lexically_normal());
+        absolute(file).lexically_normal().lexically_relative(absolute(run.shared_path).lexically_normal());
     recipe[name] = file_checksum(file).text();
   }
   return recipe;
@@ -91,8 +106,31 @@ FileRecipe forward_recipe(const RunDirectory& run) {
   }
   recipe[source_file("", run.parameters)] = sources_checksum(run.event).text();
   if (const std::string& name = run.parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
-    recipe[name] = file_checksum(run.path / name).text();
+    recipe[name] = file_checksum(run.shared_path / name).text();
   }
+  return recipe;
+}
+
+FileRecipe result_recipe(const RunDirectory& run) {
+  FileRecipe recipe = forward_recipe(run);
+  for (const auto& [name, setting] : run.parameters.settings()) recipe[name] = to_string(setting);
+  recipe[station_file("", run.parameters)] = stations_checksum(run.stations).text();
+  for (const std::vector<Key>& keys : {job_keys(), device_keys()}) {
+    for (const Key& key : keys) {
+      if (key.name != "TIME_STEP_FACTOR") recipe.erase(std::string(key.name));
+    }
+  }
+  for (const char* name : {"KERNEL_MEMORY_IN_GB", "NTSTEP_BETWEEN_OUTPUT_INFO"}) recipe.erase(name);
+  return recipe;
+}
+
+FileRecipe state_recipe(const RunDirectory& run) {
+  FileRecipe recipe = result_recipe(run);
+  std::erase_if(recipe, [](const auto& entry) {
+    const auto starts = [&](std::string_view prefix) { return entry.first.starts_with(prefix); };
+    const auto prefixes = {"OUTPUT_SEISMOS_", "SAVE_ALL_SEISMOS_", "USE_BINARY_", "WRITE_SEISMOGRAMS_", "LOCAL_"};
+    return std::any_of(prefixes.begin(), prefixes.end(), starts);
+  });
   return recipe;
 }
 
@@ -116,7 +154,7 @@ std::vector<std::string> recipe_changes(FileRecipe then, FileRecipe now) {
   for (const auto& [name, value] : then) now.try_emplace(name, "not used");
   std::vector<std::string> changes;
   for (const auto& [name, value] : now) {
-    const std::string& old = then.try_emplace(name, "not used").first->second;
+    const std::string& old = then.try_emplace(name, is_at_default(name, value) ? value : "not used").first->second;
     if (old != value && name != layers_entry)
       changes.push_back(fmt::format("{} was {}, and is now {}", name, old, value));
   }

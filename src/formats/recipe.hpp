@@ -32,12 +32,17 @@ using FileRecipe = std::map<std::string, std::string>;
 FileRecipe mesh_recipe(const RunDirectory& run);
 /// All that a forward field depends on. That includes neither the stations nor the output, the ranks or the device.
 FileRecipe forward_recipe(const RunDirectory& run);
+/// All that a run's results depend on, but for its adjoint sources, the ranks and the device.
+FileRecipe result_recipe(const RunDirectory& run);
+/// The same without the formats of the seismograms: all that the state in a checkpoint depends on.
+FileRecipe state_recipe(const RunDirectory& run);
 
 /// As lines of `name = value`, and back.
 std::string recipe_text(const FileRecipe& recipe);
 FileRecipe parse_recipe(std::string_view text);
 
-/// In words, one for each entry. Other layers are worth a mention only if nothing else explains them.
+/// In words, one for each entry. Other layers are worth a mention only if nothing else explains them. A key that an
+/// earlier version did not have is no change, as long as it is at its default.
 std::vector<std::string> recipe_changes(FileRecipe then, FileRecipe now);
 
 }  // namespace lehmann

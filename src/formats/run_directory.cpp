@@ -10,6 +10,7 @@
 #include "formats/fields.hpp"
 #include "formats/geography.hpp"
 #include "formats/gll_model.hpp"
+#include "formats/job_keys.hpp"
 #include "formats/movie_keys.hpp"
 #include "formats/sources.hpp"
 #include "formats/steady_state_keys.hpp"
@@ -171,10 +172,12 @@ std::vector<std::string> notes_for_log(const RunDirectory& run, const PulseRules
 /// All but the event. It throws only if there is no model to go on with.
 RunDirectory read_planet(const std::filesystem::path& path, const Parameters& parameters, const GivenInput& given,
                          Diagnostics& diagnostics) {
+  const std::filesystem::path shared = given.shared_directory.value_or(path);
   std::optional<NamedModel> model =
-      given.model != nullptr ? *given.model : load_model(model_request(path, parameters), diagnostics);
+      given.model != nullptr ? *given.model : load_model(model_request(shared, parameters), diagnostics);
   if (!model) diagnostics.throw_errors();
   RunDirectory run{path, parameters, {}, {}, std::move(model).value()};
+  run.shared_path = shared;
   run.mesh = mesh_spec(parameters, run.model, diagnostics);
   run.physics = chosen_physics(parameters, run.mesh, run.model.earth);
   return run;
@@ -189,6 +192,14 @@ void accept_input(RunDirectory& run, const GivenInput& given, const Diagnostics&
 
 }  // namespace
 
+std::string par_file(const std::filesystem::path& directory) {
+  const std::string own = file_in(directory, "DATA/Par_file"),
+                    of_first_run = file_in(directory, "run0001/DATA/Par_file");
+  std::error_code counts_as_missing;
+  const auto exists = [&](const std::string& file) { return std::filesystem::exists(file, counts_as_missing); };
+  return !exists(own) && exists(of_first_run) ? of_first_run : own;
+}
+
 std::string source_file(const std::filesystem::path& directory, const Parameters& parameters) {
   return file_in(directory, parameters.flag("USE_FORCE_POINT_SOURCE") ? "DATA/FORCESOLUTION" : "DATA/CMTSOLUTION");
 }
@@ -200,7 +211,7 @@ std::string station_file(const std::filesystem::path& directory, const Parameter
 Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,
                            Diagnostics& diagnostics, const GivenInput& given) {
   if (!given.has_par_file) return {"", "", overrides, diagnostics};
-  const std::string file = file_in(path, "DATA/Par_file");
+  const std::string file = par_file(given.shared_directory.value_or(path));
   return {read_text_file(file, longest_par_file), file, overrides, diagnostics};
 }
 
@@ -212,6 +223,7 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   check_switches(parameters, diagnostics);
   check_movie_keys(parameters, diagnostics);
   check_adjoint_keys(parameters, diagnostics);
+  check_job_keys(parameters, diagnostics);
   check_noise_keys(parameters, diagnostics);
 
   if (!given.has_event) {
@@ -230,7 +242,8 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
                        sources_name, diagnostics, given.sources);
     check_time_function_keys(parameters, event, diagnostics);
     if (const std::string& name = parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
-      rules.from_file = parse_file(parse_time_function, file_in(path, name), diagnostics);
+      rules.from_file =
+          parse_file(parse_time_function, file_in(given.shared_directory.value_or(path), name), diagnostics);
     }
   }
   std::vector<Station> stations = parse_file(parse_stations, stations_name, diagnostics, given.stations);

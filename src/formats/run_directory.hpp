@@ -37,6 +37,8 @@ struct RunDirectory {
   TimeGrid output_grid;  ///< The seismograms' samples: every NTSTEP_BETWEEN_OUTPUT_SAMPLE-th of those.
 
   std::string sources_name, stations_name;  ///< What messages call their files.
+  /// Where the Par_file's names of models and time functions count from: `path`, unless several events share them.
+  std::filesystem::path shared_path;
 
   // For the log. The notes include the model's.
   std::vector<std::string> warnings, notes;
@@ -45,6 +47,7 @@ struct RunDirectory {
 };
 
 /// The files as messages name them.
+std::string par_file(const std::filesystem::path& directory);
 std::string source_file(const std::filesystem::path& directory, const Parameters& parameters);
 std::string station_file(const std::filesystem::path& directory, const Parameters& parameters);
 

@@ -17,6 +17,7 @@ namespace lehmann::hdf5 {
 struct Origin {
   std::string file;
   bool is_input = false;
+  Checksums checksums = Checksums::none;
 
   [[noreturn]] void fail(std::string_view cause) const {
     if (is_input) throw InputError({file}, fmt::format("cannot be read: {}", cause));
@@ -67,6 +68,13 @@ hid_t native_type(Type type) {
   return types[static_cast<int>(type)];
 }
 
+/// For a new object without a date, so that the same run gives the same bytes.
+std::shared_ptr<const Handle> timeless_properties(const Handle& owner, hid_t kind) {
+  auto properties = owner.share(H5Pcreate(kind));
+  owner.check(H5Pset_obj_track_times(properties->id(), false));
+  return properties;
+}
+
 std::shared_ptr<Handle> open_handle(const std::filesystem::path& path, const Origin& origin) {
   H5dont_atexit();  // its clean-up crashes on a file that could not be closed, as on a full disk
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -75,7 +83,9 @@ std::shared_ptr<Handle> open_handle(const std::filesystem::path& path, const Ori
   access.check(H5Pset_file_locking(access.id(), false, true));
   if (origin.is_input) return std::make_shared<Handle>(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), origin);
   access.check(H5Pset_fclose_degree(access.id(), H5F_CLOSE_STRONG));
-  return std::make_shared<Handle>(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()), origin);
+  access.check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_LATEST));  // the first with checksums
+  const auto creation = timeless_properties(access, H5P_FILE_CREATE);
+  return std::make_shared<Handle>(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation->id(), access.id()), origin);
 }
 
 std::shared_ptr<const Handle> string_type(const Handle& owner, std::size_t length) {
@@ -128,15 +138,17 @@ std::shared_ptr<const Handle> new_dataset(const Handle& group, const std::string
                                           Growth growth) {
   const int rank = static_cast<int>(shape.size());
   std::vector<hsize_t> extents(shape.begin(), shape.end()), limits = extents, chunk = extents;
-  const Handle layout = group.own(H5Pcreate(H5P_DATASET_CREATE));
-  group.check(H5Pset_obj_track_times(layout.id(), false));  // the same run gives the same bytes
-  if (growth == Growth::unlimited) {
-    limits.at(0) = H5S_UNLIMITED;
-    chunk[0] = std::clamp<hsize_t>(chunk[0], 1, 1 << 20);
-    group.check(H5Pset_chunk(layout.id(), rank, chunk.data()));
+  const auto layout = timeless_properties(group, H5P_DATASET_CREATE);
+  const bool has_checksums = group.origin().checksums == Checksums::of_datasets && shape.at(0) * row_length(shape) > 0;
+  if (growth == Growth::unlimited) limits.at(0) = H5S_UNLIMITED;
+  if (growth == Growth::unlimited || has_checksums) {
+    // A chunk that is written in parts has to fit the library's cache of 1 MB.
+    chunk[0] = std::max<hsize_t>(1, std::min<hsize_t>(chunk[0], (1 << 16) / std::max<hsize_t>(row_length(shape), 1)));
+    group.check(H5Pset_chunk(layout->id(), rank, chunk.data()));
   }
+  if (has_checksums) group.check(H5Pset_fletcher32(layout->id()));
   const Handle space = group.own(H5Screate_simple(rank, extents.data(), limits.data()));
-  return group.share(H5Dcreate2(group.id(), name.c_str(), type, space.id(), H5P_DEFAULT, layout.id(), H5P_DEFAULT));
+  return group.share(H5Dcreate2(group.id(), name.c_str(), type, space.id(), H5P_DEFAULT, layout->id(), H5P_DEFAULT));
 }
 
 }  // namespace
@@ -263,7 +275,8 @@ void Dataset::read_values(Type type, std::size_t first_row, std::size_t rows, vo
 }
 
 Group Group::create_group(const std::string& name) const {
-  return Group(handle().share(H5Gcreate2(handle().id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)));
+  const auto creation = timeless_properties(handle(), H5P_GROUP_CREATE);
+  return Group(handle().share(H5Gcreate2(handle().id(), name.c_str(), H5P_DEFAULT, creation->id(), H5P_DEFAULT)));
 }
 
 Dataset Group::create_dataset(const std::string& name, Type type, const Shape& shape, Growth growth) const {
@@ -308,8 +321,8 @@ Dataset Group::dataset(const std::string& name) const {
 
 Group open_file(const std::filesystem::path& path) { return Group(open_handle(path, {path.string(), true})); }
 
-NewFile::NewFile(const std::filesystem::path& path)
-    : pending_(path), file_(open_handle(pending_.temporary_path(), {path.string(), false})), root_(file_) {}
+NewFile::NewFile(const std::filesystem::path& path, Checksums checksums)
+    : pending_(path), file_(open_handle(pending_.temporary_path(), {path.string(), false, checksums})), root_(file_) {}
 
 void NewFile::commit() {
   file_->check(H5Fflush(file_->id(), H5F_SCOPE_LOCAL));

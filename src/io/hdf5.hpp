@@ -43,6 +43,10 @@ using Shape = std::vector<std::size_t>;
 /// Whether other programs may lengthen a dataset later. It costs about 2 kB.
 enum class Growth { fixed, unlimited };
 
+/// Whether a file's datasets carry HDF5's Fletcher-32 checksums, so that any reader refuses damaged values. Its
+/// attributes and its structure always have checksums.
+enum class Checksums { none, of_datasets };
+
 /// Owns one of the library's identifiers, and knows its file.
 class Handle;
 
@@ -144,7 +148,7 @@ Group open_file(const std::filesystem::path& path);
 /// A file that appears whole, on `commit`, or not at all.
 class NewFile {
  public:
-  explicit NewFile(const std::filesystem::path& path);
+  explicit NewFile(const std::filesystem::path& path, Checksums checksums = Checksums::none);
 
   [[nodiscard]] const Group& root() const { return root_; }
   /// Closes the file and everything in it that is still open.

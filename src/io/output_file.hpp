@@ -23,6 +23,8 @@ class PendingFile {
   PendingFile& operator=(const PendingFile&) = delete;
   ~PendingFile();
 
+  static std::filesystem::path temporary_path_of(const std::filesystem::path& path);
+
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
   [[nodiscard]] const std::filesystem::path& temporary_path() const { return temporary_path_; }
   void commit();
@@ -50,6 +52,9 @@ class OutputFile {
   int descriptor_;
   std::uint64_t appended_ = 0;
 };
+
+/// To an open file. If it returns false, `errno` has the cause.
+bool write_fully(int descriptor, std::uint64_t offset, std::string_view bytes);
 
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 

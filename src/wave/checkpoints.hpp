@@ -18,8 +18,11 @@ class Checkpoints {
   /// Loads the state, if there is a checkpoint to go on from.
   virtual void resume(const StateDescription& /*state*/) {}
   /// Follows each step, and hardly costs anything. It may save the state, which is the part `done` of the way through
-  /// its loop, and it may throw on all ranks to end the run. Steps that only repeat earlier work have no `state`.
+  /// its loop, and it may throw on all ranks to end the run.
   virtual void offer(double /*done*/, const StateDescription& /*state*/) {}
+  /// The same, where saving the state spoils the work under way: it is saved only to end the run. Steps
+  /// that only repeat earlier work may have no `state`.
+  virtual void offer_to_stop(double /*done*/, const StateDescription& /*state*/) {}
 
   static Checkpoints& none() {
     static Checkpoints keeps_none;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/parallel.hpp"
+#include "wave/spreading.hpp"
 #include "wave/state_archive.hpp"
 
 namespace lehmann {

@@ -5,10 +5,10 @@
 /// overflowed everywhere, but the readings are still those of the first alarm.
 #pragma once
 
-#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "base/joint_failure.hpp"
 #include "wave/element_sets.hpp"
 
 namespace lehmann {
@@ -17,10 +17,10 @@ namespace kernels {
 extern const KernelLibrary watch;
 }
 
-/// The field has grown beyond anything that its sources could cause. All ranks throw it together.
-class Instability : public std::runtime_error {
+/// The field has grown beyond anything that its sources could cause.
+class Instability : public JointFailure {
  public:
-  using std::runtime_error::runtime_error;
+  using JointFailure::JointFailure;
 };
 
 /// For a field whose sources together are a force of about 1 GPa km².
