@@ -39,11 +39,11 @@ LayerBytes layer_bytes(const Layer& layer, double elements, const EarthModel& ea
   const double models = is_uniform(layer, earth) ? 1 : elements, blocks = physics.sponge ? elements : models;
   const double point_model = sizeof(PointModel) + (symmetry == Symmetry::general ? sizeof(ExtraStiffness) : 0);
   return {
-      .mesh = elements * (sizeof(Element) + sizeof(Shape) + (points + 4) * sizeof(int)) + models * points * point_model,
+      .mesh = elements * (sizeof(Element) + sizeof(Shape) + (points + 9) * sizeof(int)) + models * points * point_model,
       .sets = elements * (points * sizeof(int) + SHAPE_RECORDS * sizeof(Float4)) +
               blocks * (points * MATERIAL_ROWS(kind.medium) * sizeof(Float4) + remembering * sizeof(float)),
-      .fields = elements *
-                (own_points(layer) * 2 * sizeof(Float4) + remembering * MEMORY_VALUES(kind.medium) * sizeof(float))};
+      .fields = elements * (StabilityWatch::gauge_bytes + own_points(layer) * 2 * sizeof(Float4) +
+                            remembering * MEMORY_VALUES(kind.medium) * sizeof(float))};
 }
 
 Needs needs_of_mesh(const RunDirectory& run, const MeshSpec& spec) {
