@@ -11,6 +11,7 @@
 #include "base/joint_failure.hpp"
 #include "base/progress.hpp"
 #include "formats/job_keys.hpp"
+#include "wave/stability_watch.hpp"
 
 namespace lehmann {
 namespace {
