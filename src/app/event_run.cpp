@@ -9,10 +9,12 @@ namespace lehmann {
 EventRun::EventRun(Solver& solver, const RunDirectory& run, std::optional<double> time_step)
     : solver_(solver), run_(run) {
   const double step = time_step.value_or(solver_.time_step() * run_.parameters.number("TIME_STEP_FACTOR"));
+  if (run_.noise) noise_ = std::make_unique<NoisePass>(solver_, run_);
   together(solver_.ranks(), [&] {
     const Recording recording{run_.receivers, run_.output_grid, run_.parameters.flag("SAVE_SEISMOGRAMS_STRAIN")};
-    simulation_ = std::make_unique<Simulation>(solver_.backend(), solver_.field(), solver_.problem(), solver_.ranks(),
-                                               step, run_.sources, recording);
+    simulation_ = noise_ ? noise_->simulate(recording)
+                         : std::make_unique<Simulation>(solver_.backend(), solver_.field(), solver_.problem(),
+                                                        solver_.ranks(), step, run_.sources, recording);
   });
 }
 
@@ -28,12 +30,14 @@ void EventRun::prepare_adjoint(AdjointInput input) {
                             ranks);
   });
   together(ranks, [&] { adjoint_->keep_forward_field(solver_.backend(), solver_.field(), choice); });
+  if (noise_) noise_->add_kernel_to(*adjoint_);
 }
 
 void EventRun::step_to_end(const Observer& observer) {
   observer(*simulation_);
   while (!simulation_->is_done()) {
     adjoint_ ? adjoint_->advance_forward(1) : simulation_->advance(1);
+    if (noise_) noise_->observe();
     observer(*simulation_);
   }
 }

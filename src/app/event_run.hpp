@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "app/adjoint_pass.hpp"
+#include "app/noise_pass.hpp"
 #include "app/solver.hpp"
 
 namespace lehmann {
@@ -29,10 +30,13 @@ class EventRun {
   [[nodiscard]] Simulation& simulation() const { return *simulation_; }
   /// Null until it is prepared.
   [[nodiscard]] AdjointPass* adjoint() const { return adjoint_.get(); }
+  /// Null but in a noise simulation.
+  [[nodiscard]] const NoisePass* noise() const { return noise_.get(); }
 
  private:
   Solver& solver_;
   const RunDirectory& run_;
+  std::unique_ptr<NoisePass> noise_;
   std::unique_ptr<Simulation> simulation_;
   std::unique_ptr<AdjointPass> adjoint_;
 };

@@ -154,6 +154,7 @@ Request planet_request(Request request, const EventList& list, std::size_t event
 Request event_request(Request request, const EventList& list, std::size_t event) {
   request.directory = list.folder(event);
   request.given = list.input(event);
+  for (std::string& setting : list.overrides(event)) request.overrides.push_back(std::move(setting));
   return request;
 }
 

@@ -121,6 +121,7 @@ void ForwardRun::run_forward() {
   step_to_end();
   const bool is_repeat = simulation_type(run_.parameters) == SimulationType::kernels;
   if (!is_repeat || run_.parameters.flag("SAVE_SEISMOGRAMS_IN_ADJOINT_RUN")) write_seismograms();
+  if (const NoisePass* noise = event_->noise()) noise->write();
   if (!is_repeat && run_.parameters.flag("SAVE_FORWARD") && ranks_.is_root()) write_forward_state(run_);
   for (Movie& movie : movies_) movie.finish();
   if (AdjointPass* adjoint = event_->adjoint()) adjoint->complete(log_.get(), record_, *checkpoints_);

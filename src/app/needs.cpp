@@ -8,6 +8,7 @@
 #include "app/kernel_budget.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "formats/adjoint_keys.hpp"
+#include "formats/noise_field_file.hpp"
 #include "wave/simulation.hpp"
 
 namespace lehmann {
@@ -107,7 +108,11 @@ double element_steps(const Needs& needs) {
 double Needs::seconds_on_gpu() const { return element_steps(*this) * gpu_element_step; }
 double Needs::seconds_on_cores(int cores) const { return element_steps(*this) * core_element_step / cores; }
 
-Needs estimate_needs(const RunDirectory& run) { return needs_of_mesh(run, run.mesh); }
+Needs estimate_needs(const RunDirectory& run) {
+  Needs needs = needs_of_mesh(run, run.mesh);
+  needs.host_bytes += generating_field_bytes(run);
+  return needs;
+}
 
 std::optional<Shortage> find_shortage(const RunDirectory& run, const Needs& needs, const DeviceChoice& choice,
                                       const Communicator& ranks) {

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
+#include "formats/event_choice.hpp"
 #include "formats/fields.hpp"
 #include "io/output_file.hpp"
 
@@ -17,15 +16,6 @@ bool is_there(const std::filesystem::path& path) {
   return exists(path, counts_as_missing);
 }
 
-/// The value, if this is the second line of a CMTSOLUTION.
-std::optional<std::string_view> event_name_in(std::string_view line) {
-  const std::size_t colon = line.find(':');
-  const std::string label = lower_case(line.substr(0, colon));
-  const bool names_it =
-      colon != std::string_view::npos && label.starts_with("event") && label.find("name") != std::string::npos;
-  return names_it ? std::optional(trimmed(line.substr(colon + 1))) : std::nullopt;
-}
-
 std::filesystem::path done_mark_path(const std::filesystem::path& folder) { return folder / "OUTPUT_FILES/done.txt"; }
 std::string done_mark_text(const FileRecipe& recipe) {
   return "Lehmann finished event, format 1\n" + recipe_text(recipe);
@@ -35,12 +25,13 @@ std::string done_mark_text(const FileRecipe& recipe) {
 
 EventList::EventList(std::filesystem::path directory, Parameters parameters, const std::vector<std::string>& listed)
     : directory_(std::move(directory)), parameters_(std::move(parameters)) {
+  std::map<std::string, int> uses_of_names;
   for (const std::string& name : listed) {
     std::error_code shows_on_reading;
     if (std::filesystem::is_directory(name, shows_on_reading)) {
       entries_.push_back({name, {name}});
     } else {
-      add_file(name);
+      add_file(name, uses_of_names);
     }
   }
   const int runs = parameters_.integer("NUMBER_OF_SIMULTANEOUS_RUNS");
@@ -56,23 +47,17 @@ EventList::EventList(std::filesystem::path directory, Parameters parameters, con
   check_separation();
 }
 
-// An event starts a line before its name, so one that lacks a line does not shift the others.
-void EventList::add_file(const std::string& file) {
-  const std::string text = read_text_file(file, longest_event_file);
-  const std::vector<Line> lines = content_lines(text);
-  if (lines.size() < 2 || !event_name_in(lines[1].text)) {
-    throw InputError({file, lines.size() < 2 ? 0 : lines[1].number}, "does not start like a CMTSOLUTION",
-                     "an event's folder, or a file in which the second line of each event is `event name: NAME`");
-  }
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    if (const auto name = i + 1 < lines.size() ? event_name_in(lines[i + 1].text) : std::nullopt) {
-      if (name->empty()) throw InputError({file, lines[i + 1].number}, "the event has no name", "one for its folder");
-      const std::string folder = percent_encoded(*name, name->starts_with('.') ? "_-+" : "_-+.");
-      entries_.push_back({(directory_ / "events" / folder).lexically_normal(), {file, lines[i].number}});
-    } else {
-      entries_.back().sources.append(lines[i].number - lines[i - 1].number, '\n');
-    }
-    entries_.back().sources += lines[i].text;
+void EventList::add_file(const std::string& file, std::map<std::string, int>& uses_of_names) {
+  constexpr std::size_t longest_name = 64;
+  const auto text = std::make_shared<const std::string>(read_text_file(file, longest_event_file));
+  std::size_t number = 0;
+  for (const ListedEvent& event : list_events(*text, file)) {
+    ++number;
+    std::string name =
+        percent_encoded(event.name.substr(0, longest_name), event.name.starts_with('.') ? "_-+" : "_-+.");
+    if (name.empty()) name = fmt::format("{:04}", number);
+    if (const int uses = ++uses_of_names[name]; uses > 1) name += fmt::format("~{}", uses);
+    entries_.push_back({(directory_ / "events" / name).lexically_normal(), {file, event.line}, text, number});
   }
 }
 
@@ -86,7 +71,7 @@ void EventList::check_separation() const {
   for (const Entry& entry : entries_) {
     if (firsts.try_emplace(resolved(entry.folder), &entry).second) continue;
     diagnostics.error(entry.place, fmt::format("a second event would write into {}", entry.folder.string()),
-                      "events of different names; an event of several sources needs a folder with its own CMTSOLUTION");
+                      "each folder once");
   }
   diagnostics.throw_errors();
   // Checkpoints and kernels go there. A link may well make the events share the folder of a mesh.
@@ -105,14 +90,17 @@ GivenInput EventList::input(std::size_t event) const {
     throw InputError({own}, fmt::format("differs from {}, which serves all events", shared), "a copy of it, or none");
   }
   GivenInput given{.shared_directory = directory_};
-  if (!entry.sources.empty()) {
-    given.sources = {entry.place.file, std::string(entry.place.line - 1, '\n') + entry.sources};
-  }
+  if (entry.text) given.sources = {entry.place.file, *entry.text};
   const std::string stations = station_file(directory_, parameters_);
   if (!is_there(station_file(entry.folder, parameters_)) && is_there(stations)) {
     given.stations = {stations, read_text_file(stations, longest_event_file)};
   }
   return given;
+}
+
+std::vector<std::string> EventList::overrides(std::size_t event) const {
+  if (!entries_[event].text) return {};
+  return {"EVENT_NAME=", fmt::format("EVENT_NUMBER={}", entries_[event].number)};
 }
 
 void mark_done(const std::filesystem::path& folder, const FileRecipe& recipe) {

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,7 +15,7 @@ namespace lehmann {
 class EventList {
  public:
   EventList() = default;
-  /// Each of `listed` is an event's folder, or a file of CMTSOLUTIONs of which each is an event in events/NAME.
+  /// Each of `listed` is an event's folder, or a file whose events each get the folder events/NAME.
   /// Without any, NUMBER_OF_SIMULTANEOUS_RUNS above 1 lists run0001 and so on. Throws InputError for a fault of the
   /// list as a whole.
   EventList(std::filesystem::path directory, Parameters parameters, const std::vector<std::string>& listed);
@@ -22,14 +24,18 @@ class EventList {
   [[nodiscard]] const std::filesystem::path& folder(std::size_t event) const { return entries_[event].folder; }
   /// What takes the place of the files that its folder lacks. Throws InputError.
   [[nodiscard]] GivenInput input(std::size_t event) const;
+  /// The keys that choose it, as KEY=VALUE.
+  [[nodiscard]] std::vector<std::string> overrides(std::size_t event) const;
 
  private:
   struct Entry {
     std::filesystem::path folder;
-    Place place;          ///< Where it is listed.
-    std::string sources;  ///< The lines from there on, if it comes from a file.
+    Place place;  ///< Where it is listed.
+    /// If it comes from a file: that file's text, and its number there.
+    std::shared_ptr<const std::string> text;
+    std::size_t number = 0;
   };
-  void add_file(const std::string& file);
+  void add_file(const std::string& file, std::map<std::string, int>& uses_of_names);
   void check_separation() const;
 
   std::filesystem::path directory_;

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "formats/key_table.hpp"
+#include "formats/noise_field_file.hpp"
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "mesher/layering.hpp"
@@ -108,6 +109,7 @@ FileRecipe forward_recipe(const RunDirectory& run) {
   if (const std::string& name = run.parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
     recipe[name] = file_checksum(run.shared_path / name).text();
   }
+  if (run.noise) adapt_recipe_to_noise(run, recipe);
   return recipe;
 }
 
@@ -120,7 +122,7 @@ FileRecipe result_recipe(const RunDirectory& run) {
       if (key.name != "TIME_STEP_FACTOR") recipe.erase(std::string(key.name));
     }
   }
-  for (const char* name : {"KERNEL_MEMORY_IN_GB", "NTSTEP_BETWEEN_OUTPUT_INFO"}) recipe.erase(name);
+  for (const char* name : {"KERNEL_MEMORY_IN_GB", "NTSTEP_BETWEEN_OUTPUT_INFO", "EVENT_NUMBER"}) recipe.erase(name);
   return recipe;
 }
 

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 
 #include "formats/adjoint_keys.hpp"
 #include "formats/chunks.hpp"
+#include "formats/event_choice.hpp"
 #include "formats/fields.hpp"
 #include "formats/geography.hpp"
 #include "formats/gll_model.hpp"
+#include "formats/inventory.hpp"
 #include "formats/job_keys.hpp"
 #include "formats/movie_keys.hpp"
 #include "formats/sources.hpp"
@@ -27,9 +30,9 @@ std::string file_in(const std::filesystem::path& directory, const std::string& n
 }
 
 /// A file that cannot be read gives an error and an empty result.
-template <class Result>
-Result parse_file(Result (*parse)(std::string_view, const std::string&, Diagnostics&), const std::string& file,
-                  Diagnostics& diagnostics, const std::optional<InputText>& given = {}) {
+template <class Parse, class Result = std::invoke_result_t<Parse, std::string_view, std::string, Diagnostics&>>
+Result parse_file(Parse parse, const std::string& file, Diagnostics& diagnostics,
+                  const std::optional<InputText>& given = {}) {
   try {
     return parse(given ? given->text : read_text_file(file, longest_list), file, diagnostics);
   } catch (const InputError& error) {
@@ -201,11 +204,14 @@ std::string par_file(const std::filesystem::path& directory) {
 }
 
 std::string source_file(const std::filesystem::path& directory, const Parameters& parameters) {
+  if (!parameters.text("EVENT_FILE").empty()) return file_in(directory, parameters.text("EVENT_FILE"));
   return file_in(directory, parameters.flag("USE_FORCE_POINT_SOURCE") ? "DATA/FORCESOLUTION" : "DATA/CMTSOLUTION");
 }
 
 std::string station_file(const std::filesystem::path& directory, const Parameters& parameters) {
-  return file_in(directory, has_adjoint_sources(parameters) ? "DATA/STATIONS_ADJOINT" : "DATA/STATIONS");
+  if (has_adjoint_sources(parameters)) return file_in(directory, "DATA/STATIONS_ADJOINT");
+  const std::string& own = parameters.text("STATION_FILE");
+  return file_in(directory, own.empty() ? "DATA/STATIONS" : own);
 }
 
 Parameters read_parameters(const std::filesystem::path& path, const std::vector<std::string>& overrides,
@@ -238,15 +244,15 @@ RunDirectory read_run_directory(const std::filesystem::path& path, const std::ve
   Event event;
   PulseRules rules;
   if (!is_noise) {
-    event = parse_file(parameters.flag("USE_FORCE_POINT_SOURCE") ? parse_force_sources : parse_moment_sources,
-                       sources_name, diagnostics, given.sources);
+    event = parse_file(std::bind_front(parse_event, std::cref(parameters)), sources_name, diagnostics, given.sources);
     check_time_function_keys(parameters, event, diagnostics);
     if (const std::string& name = parameters.text("SOURCE_TIME_FUNCTION_FILE"); !name.empty()) {
       rules.from_file =
           parse_file(parse_time_function, file_in(given.shared_directory.value_or(path), name), diagnostics);
     }
   }
-  std::vector<Station> stations = parse_file(parse_stations, stations_name, diagnostics, given.stations);
+  std::vector<Station> stations = parse_file(std::bind_front(parse_inventory, std::cref(parameters), std::cref(event)),
+                                             stations_name, diagnostics, given.stations);
   if (stations.empty()) diagnostics.warning({stations_name}, "has no stations");
 
   RunDirectory run = read_planet(path, parameters, given, diagnostics);

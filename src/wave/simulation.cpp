@@ -63,14 +63,16 @@ double choose_time_step(Wavefield& field, const Discretization& problem) {
 }
 
 Simulation::Simulation(Device& device, Wavefield& field, const Discretization& problem, const Communicator& ranks,
-                       double time_step, std::span<const Source> sources, const Recording& recording)
+                       double time_step, std::span<const Source> sources, const Recording& recording,
+                       SpreadSource* spread)
     : field_(field),
       sources_(place_sources(problem, sources, ranks)),
       receivers_(place_sites(problem, sites_of(recording.receivers), ranks)),
       strain_(recording.strain),
-      scale_(force_scale(sources, recording.grid)),
-      warp_(time_step, problem.physics.shortest_period, earliest_begin(sources, recording.grid), recording.grid),
-      source_term_(device, excitations_of(problem, sources, warp_, scale_)),
+      scale_(spread != nullptr ? spread->scale() : force_scale(sources, recording.grid)),
+      warp_(time_step, problem.physics.shortest_period,
+            spread != nullptr ? spread->origin() : earliest_begin(sources, recording.grid), recording.grid),
+      source_term_(device, excitations_of(problem, sources, warp_, scale_), spread),
       first_step_(static_cast<int>(ranks.min(std::min(source_term_.first_step(), warp_.last_step())))),
       samples_((warp_.last_step() - first_step_) / warp_.record_stride() + 1),
       end_step_(first_step_ + samples_ * warp_.record_stride()),

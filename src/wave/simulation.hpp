@@ -25,9 +25,11 @@ struct Recording {
 class Simulation {
  public:
   /// Runs `field` from rest with `time_step`; the field and its device have to outlive the simulation. Throws
-  /// InputError if a source is outside the mesh's solid. Such a receiver is only left out.
+  /// InputError if a source is outside the mesh's solid. Such a receiver is only left out. `spread`, which has to
+  /// outlive it too, takes the place of `sources`.
   Simulation(Device& device, Wavefield& field, const Discretization& problem, const Communicator& ranks,
-             double time_step, std::span<const Source> sources, const Recording& recording);
+             double time_step, std::span<const Source> sources, const Recording& recording,
+             SpreadSource* spread = nullptr);
 
   [[nodiscard]] const Placement& sources() const { return sources_; }
   [[nodiscard]] const Placement& receivers() const { return receivers_; }

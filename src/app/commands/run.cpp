@@ -55,7 +55,7 @@ void catalogue_command(const Arguments& arguments) {
 std::vector<Parameter> catalogue_parameters() {
   std::vector<Parameter> parameters =
       run_parameters({{.name = "EVENTS",
-                       .help = "Folders like run0001, or files of CMTSOLUTIONs that are an event each",
+                       .help = "Folders like run0001, or files of events: CMTSOLUTION, NDK or QuakeML",
                        .repeats = true}});
   parameters.front().fallback.reset();  // DIR
   return parameters;
