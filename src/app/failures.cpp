@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <chrono>
-#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
 
+#include "app/signals.hpp"
 #include "base/joint_failure.hpp"
 #include "formats/logs.hpp"
 
@@ -92,7 +92,7 @@ int exit_status_of(const Communicator& ranks, const std::optional<std::filesyste
 
 void run_to_exit(const Communicator& ranks, const std::optional<std::filesystem::path>& run_directory,
                  const std::function<void()>& command) {
-  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a file past the size limit then fails as on a full disk
+  ignore_file_size_signal();
   leave(exit_status_of(ranks, run_directory, command));
 }
 

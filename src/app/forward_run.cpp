@@ -10,6 +10,7 @@
 #include "app/failures.hpp"
 #include "app/field_request.hpp"
 #include "app/reports.hpp"
+#include "app/signals.hpp"
 #include "base/progress.hpp"
 #include "formats/adjoint_keys.hpp"
 #include "formats/event_list.hpp"
@@ -100,6 +101,7 @@ void ForwardRun::check_folders() const {
 
 void ForwardRun::complete() {
   checkpoints_->skip_finished_part();
+  ignore_file_size_signal();
   if (ranks_.is_root()) start_logs();
   mesh_output_ = start_mesh_output();
   for (const Movie& movie : movies_) movie.start();

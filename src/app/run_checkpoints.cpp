@@ -95,6 +95,7 @@ void RunCheckpoints::tell(const std::string& label, const std::string& text) con
 }
 
 void RunCheckpoints::start(double time_step, const SolverLog* log) {
+  catch_checkpoint_signal();
   if (is_on_) catch_stop_signal();
   time_step_ = time_step;
   log_ = log;

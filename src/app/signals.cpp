@@ -21,6 +21,7 @@ void catch_signal(int number) {
 
 }  // namespace
 
+void ignore_file_size_signal() { static_cast<void>(std::signal(SIGXFSZ, SIG_IGN)); }
 void catch_checkpoint_signal() { catch_signal(SIGUSR1); }
 void catch_stop_signal() { catch_signal(SIGTERM); }
 bool take_checkpoint_signal() { return checkpoint_signal.exchange(false); }

@@ -3,7 +3,10 @@
 
 namespace lehmann {
 
-/// Until these are called, each signal ends the process at once.
+// Until these are called, each signal ends the process at once. Opening an OpenCL device may undo them, since some
+// compilers bring handlers of their own.
+/// A file that passes the size limit then fails as on a full disk.
+void ignore_file_size_signal();
 void catch_checkpoint_signal();
 void catch_stop_signal();
 

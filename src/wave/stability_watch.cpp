@@ -27,7 +27,7 @@ std::string likely_cause(double growth, double time_step, bool absorbs, bool has
   if (growth > 1.02) {
     return fmt::format(
         "It grows by {:.3g} times in each step, so the time step of {:.4g} s is too long there: look for "
-        "an extreme wave speed or steep topography",
+        "an extreme wave speed or steep topography, or lower TIME_STEP_FACTOR",
         growth, time_step);
   }
   if (!(growth > 1)) return "It appeared at once: look for a source or a model value that is huge or not a number";

@@ -57,14 +57,24 @@ def program(name="lehmann"):
     return Path(os.environ["LEHMANN_PROGRAM"]).absolute().with_name(name)
 
 
-def call(command, *, ranks=1, status=0, **options):
-    """Runs a command, and checks its exit status."""
+def launch(command, ranks):
+    """The words and the environment that start a command on so many ranks."""
     environment = os.environ | {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
     if ranks > 1:
         command = ["mpirun", "--oversubscribe", "-n", ranks, *command]
         environment["OMP_NUM_THREADS"] = "1"
-    done = subprocess.run([str(word) for word in command], env=environment, capture_output=True, text=True, **options)
-    assert done.returncode == status, done.stdout + done.stderr
+    return [str(word) for word in command], environment
+
+
+def overrides(keys):
+    return [word for key, value in keys.items() for word in ("--set", f"{key}={value}")]
+
+
+def call(command, *, ranks=1, status=0, **options):
+    """Runs a command, and checks its exit status unless `status` is None."""
+    words, environment = launch(command, ranks)
+    done = subprocess.run(words, env=environment, capture_output=True, text=True, **options)
+    assert status in (None, done.returncode), done.stdout + done.stderr
     return done
 
 
@@ -97,8 +107,7 @@ class RunDirectory:
             (self.data / "STATIONS").write_text(STATIONS)
 
     def lehmann(self, *arguments, ranks=1, status=0, **keys):
-        overrides = [word for key, value in keys.items() for word in ("--set", f"{key}={value}")]
-        return call([program(), *arguments, *overrides], ranks=ranks, status=status, cwd=self.path)
+        return call([program(), *arguments, *overrides(keys)], ranks=ranks, status=status, cwd=self.path)
 
     def edit(self, name, old, new):
         text = (self.data / name).read_text(encoding="utf-8")

@@ -1,10 +1,13 @@
 """Bad input ends with status 2 and harms nothing; any other failure ends all ranks with status 1."""
 
+import os
 import re
 import shutil
+import signal
 
 import pytest
-from driver import TAUP_MODEL, call, program
+from driver import TAUP_MODEL, RunDirectory, call, program
+from jobs import ALWAYS, TINY, Job
 
 
 @pytest.fixture
@@ -76,3 +79,37 @@ def test_a_failure_on_one_rank_ends_all_and_leaves_its_reason(region, finished, 
     assert "timestamp_forward000500" in (region.output / "error_message000000.txt").read_text()
     assert "End of the simulation" not in (region.output / "output_solver.txt").read_text()
     assert not (region.output / "run.json").exists()
+
+
+@pytest.mark.parametrize("failing", [[2], [0, 1, 2]])
+def test_ranks_that_fail_on_their_own_end_the_job_with_one_message(tmp_path, failing):
+    tiny = RunDirectory(tmp_path, TINY | {"MOVIE_SURFACE": "T", "NSTEP": 400_000})  # it would take minutes
+    for rank in failing:
+        (tiny.output / f"movie_surface/step000100_{rank}.vtu").mkdir(parents=True)
+    with Job(tiny, "run", ranks=3, NTSTEP_BETWEEN_FRAMES=100) as job:
+        assert job.finish() == 1
+    ((rank, piece),) = re.findall(r"error on rank (\d): .*step000100_(\d)", job.printed)
+    assert int(rank) == int(piece) in failing
+    assert [file.name for file in tiny.output.glob("error_message*")] == [f"error_message00000{rank}.txt"]
+
+
+def test_a_rank_that_is_killed_ends_the_job_which_goes_on_from_its_checkpoint(tmp_path):
+    tiny = RunDirectory(tmp_path, TINY | {"NSTEP": 4000})
+    with Job(tiny, "run", ranks=2, **ALWAYS) as job:
+        job.wait_for_line("Saved")
+        os.kill(job.rank(1), signal.SIGKILL)
+        assert job.finish() != 0
+    assert "Resumed" in tiny.lehmann("run").stdout
+
+
+def test_an_instability_is_reported_once_with_its_place_and_never_saved(tmp_path):
+    tiny = RunDirectory(tmp_path, TINY | {"TIME_STEP_FACTOR": 1.2})
+    errors = tiny.lehmann("run", ranks=2, status=1, NUMBER_OF_RUNS=2).stderr
+    (place,) = re.findall(r"unstable by t = .* near latitude (\S+), longitude (\S+) and a depth of (\d+) km", errors)
+    latitude, longitude, depth = map(float, place)
+    assert abs(latitude - 40) < 6
+    assert abs(longitude - 25) < 8
+    assert depth < 80
+    assert "is too long there" in (tiny.output / "error_message000000.txt").read_text()
+    assert not list(tiny.path.rglob("*checkpoint*"))
+    assert not list(tiny.output.glob("*.sem.*"))
