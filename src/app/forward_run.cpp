@@ -204,7 +204,7 @@ void ForwardRun::write_seismograms() const {
 }
 
 void ForwardRun::finish_logs() {
-  record_.total_seconds = solver_.seconds() - start_seconds_;
+  record_.total_seconds = solver_.seconds() - start_seconds_ + checkpoints_->earlier_seconds();
   write_run_record(run_, record_);
   log_->note(record_.memory_line());
   log_->finish(record_.total_seconds);

@@ -53,7 +53,7 @@ def test_a_checkpoint_that_does_not_fit_costs_neither_the_run_nor_the_last_one(t
 def test_results_that_do_not_fit_are_written_later_without_a_step(tiny, whole):
     run_part(tiny, 1, 100)
     run_part(tiny, 99, 100)
-    assert ".sem.ascii" in run_on_full_disk(tiny, "run", 8000, 1, **ALWAYS).stderr
+    assert ".sem.ascii" in run_on_full_disk(tiny, "run", 12000, 1, **ALWAYS).stderr
     assert results(tiny) == {}
     assert not list(tiny.path.rglob("*.part"))
     assert "Resumed  at 100.0%" in tiny.lehmann("run").stdout
