@@ -50,7 +50,7 @@ double kernel_workspace_bytes(double element_points, double mesh_points, const K
       (choice.stiffness ? general_kinds : love_kinds) + (choice.hessian ? 3 : 0) + (choice.boundaries ? 4 : 0);
   const double geometry = 1 + 4 * SHAPE_RECORDS / 100.0;
   return sizeof(float) * (element_points * (sums + geometry) +
-                          mesh_points * (4 * (SOLIDS + (choice.steady_state ? 3 : 2)) + (choice.hessian ? 2 : 1)));
+                          mesh_points * (4 * (SOLIDS + (choice.steady_state ? 4 : 3)) + (choice.hessian ? 2 : 1)));
 }
 
 class KernelRun::Work {
@@ -66,7 +66,7 @@ class KernelRun::Work {
         adjoint_warp_(adjoint_warp(choice, forward.warp(), field.time_step(), problem.physics.shortest_period)),
         sampling_(choose_sampling(forward, field.time_step(), problem.physics.shortest_period, ranks)),
         acceleration_(backend, field, sampling_.steps * sampling_.updates),
-        products_(backend, problem, ranks, choice.stiffness, choice.hessian),
+        products_(backend, problem, ranks, choice.stiffness, choice.hessian, choice.boundaries),
         frames_(backend, field, forward, acceleration_, ranks,
                 {sampling_.steps * sampling_.updates, choice.hessian, choice.device_budget, choice.host_budget,
                  steady_window(choice, forward.warp(), field.time_step(), problem.physics.shortest_period,
