@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "formats/geography.hpp"
+#include "formats/layout.hpp"
 #include "formats/slices.hpp"
 #include "formats/source_plots.hpp"
 #include "formats/time_grid.hpp"
@@ -82,6 +83,7 @@ void write_side_files(const RunDirectory& run, const std::vector<int>& kept_stat
   write_file(folder / "output_list_stations.txt", station_list(run, kept_stations));
   write_file(folder / "RECORDHEADERS", record_headers(run, kept_stations));
   write_sites(run, kept_stations);
+  write_file(folder / "layout.geojson", layout_geojson(run));
   if (run.mesh.chunks != 6) {
     std::string text;
     for (const int index : kept_stations) text += station_line(run.stations[index]);

@@ -4,6 +4,7 @@
 #include "app/reports.hpp"
 #include "app/run_arguments.hpp"
 #include "formats/example.hpp"
+#include "formats/layout.hpp"
 
 namespace lehmann {
 namespace {
@@ -20,6 +21,12 @@ void check_command(const Arguments& arguments) {
   arguments.on_root([&] { check_run(run_request(arguments), arguments.ranks); });
 }
 
+void layout_command(const Arguments& arguments) {
+  const Request request = run_request(arguments);
+  arguments.on_root(
+      [&] { fmt::print("{}", layout_geojson(read_run_directory(request.directory, request.overrides))); });
+}
+
 void devices_command(const Arguments& arguments) { arguments.on_root(list_devices); }
 
 const Registration start_registration(
@@ -27,6 +34,7 @@ const Registration start_registration(
     {{"init", "Write a short, commented run directory that works", {{"DIR", "Where to write it"}}, init_command},
      {"check", "List every input error; print the valid periods, memory and expected time", run_parameters(),
       check_command},
+     {"layout", "Print where the sources, stations and chunks lie, as GeoJSON", run_parameters(), layout_command},
      {"devices", "List the devices that can compute", {}, devices_command}});
 
 }  // namespace
