@@ -1,0 +1,6 @@
+lehmann_library(fdtd USES lehmann_runtime)
+
+set(kernels FILES records.h point_kernels.h GPU gpu_packs.h scheme.h step_kernels.h CPU cpu_packs.hpp scheme.h
+            step_kernels.h SIMD)
+lehmann_kernels(lehmann_fdtd fdtd_single ${kernels})
+lehmann_kernels(lehmann_fdtd fdtd_double ${kernels} DEFINE DOUBLE_PRECISION)

@@ -1,0 +1,5 @@
+#pragma once
+
+namespace lehmann::fdtd {
+#include "fdtd/records.h"
+}  // namespace lehmann::fdtd
