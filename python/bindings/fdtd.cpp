@@ -82,7 +82,8 @@ py::dict solve_in(const FdtdRun& run) {
   const fdtd::Recording& recording = problem.recording;
   FdtdArrays<Real> arrays = [&] {
     Watch watch(py::bool_(!run.is_silent()));
-    return without_gil([&] { return solve_into_arrays<Real>(run, [&](int done) { watch("Solving ", done, problem.steps); }); });
+    return without_gil(
+        [&] { return solve_into_arrays<Real>(run, [&](int done) { watch("Solving ", done, problem.steps); }); });
   }();
 
   const std::vector<double> times = problem.times_of(problem.sensor_steps());
@@ -103,7 +104,8 @@ py::dict solve_in(const FdtdRun& run) {
 /// `warn` is called with each warning before the run starts.
 py::dict solve_fdtd(const py::dict& given, const py::function& warn) {
   FdtdCall call(given);
-  const auto run = without_gil([&] { return std::make_unique<FdtdRun>(call.arguments, "", Communicator(), call.at_once); });
+  const auto run =
+      without_gil([&] { return std::make_unique<FdtdRun>(call.arguments, "", Communicator(), call.at_once); });
   for (const std::string& warning : call.arguments.diagnostics.warnings()) warn(warning);
   const auto report = [&](const std::string& text) {
     if (!run->is_silent()) py::print(text, py::arg("end") = "", py::arg("flush") = true);

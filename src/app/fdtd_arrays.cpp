@@ -21,8 +21,11 @@ std::array<T, 3> three_axes(const std::vector<T>& values, T padding) {
 template <class Value>
 NamedArgument strided_argument(const void* data, const hdf5::Shape& shape, std::array<std::ptrdiff_t, 3> strides) {
   const auto read = [=](const hdf5::Shape& start, const hdf5::Shape& count, std::span<double> values) {
-    const std::array<std::size_t, 3> first = three_axes<std::size_t>(start, 0), size = three_axes<std::size_t>(count, 1);
-    const auto offset = [&](int axis, std::size_t n) { return static_cast<std::ptrdiff_t>(first[axis] + n) * strides[axis]; };
+    const std::array<std::size_t, 3> first = three_axes<std::size_t>(start, 0),
+                                     size = three_axes<std::size_t>(count, 1);
+    const auto offset = [&](int axis, std::size_t n) {
+      return static_cast<std::ptrdiff_t>(first[axis] + n) * strides[axis];
+    };
     // One thread takes the rows of one j, which share their cache lines in an array of Fortran's order.
     const auto read_rows = [&](std::size_t j) {
       for (std::size_t i = 0; i < size[0]; ++i) {
@@ -93,7 +96,8 @@ FdtdArrays<Real> solve_into_arrays(const FdtdRun& run, const std::function<void(
     for (auto* volumes : {&arrays.rms, &arrays.peaks, &arrays.last}) {
       for (fdtd::Volume<Real>& volume : *volumes) all.emplace_back(volume.values);
     }
-    parallel_for(all.size(), [&](std::size_t n) { std::memset(all[n].data(), 0, all[n].size_bytes()); }, 1);
+    parallel_for(
+        all.size(), [&](std::size_t n) { std::memset(all[n].data(), 0, all[n].size_bytes()); }, 1);
   };
   std::future<void> cleared =
       std::async(run.device().info().is_gpu ? std::launch::async : std::launch::deferred, clear_volumes);

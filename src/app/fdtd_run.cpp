@@ -17,7 +17,10 @@ FdtdDeviceWish read_device_wish(NamedArguments& arguments) {
       "0 for the CPU, 1 for CUDA or 2 for OpenCL: there is no Metal or MLX"));
   const std::vector<std::string> names = arguments.texts("DefaultGPUDeviceName", {});
   // TITAN is BabelViscoFDTD's default, and says nothing of what the user has.
-  return {code == 1 ? "cuda" : code == 2 ? "opencl" : "cpu", names.empty() || names[0] == "TITAN" ? "" : names[0],
+  return {code == 1   ? "cuda"
+          : code == 2 ? "opencl"
+                      : "cpu",
+          names.empty() || names[0] == "TITAN" ? "" : names[0],
           arguments.integer("DefaultGPUDeviceNumber", 0, 0, 1000)};
 }
 
@@ -27,8 +30,10 @@ std::vector<DeviceInfo> devices_as_wished(const FdtdDeviceWish& wish, std::vecto
   for (const DeviceInfo& device : devices) {
     if (name_of(device) == wish.name) return {device};
   }
-  std::erase_if(devices, [&](const DeviceInfo& device) { return name_of(device).find(wish.name) == std::string::npos; });
-  const auto numbered = std::find_if(devices.begin(), devices.end(), [&](auto& one) { return one.index == wish.number; });
+  std::erase_if(devices,
+                [&](const DeviceInfo& device) { return name_of(device).find(wish.name) == std::string::npos; });
+  const auto numbered =
+      std::find_if(devices.begin(), devices.end(), [&](auto& one) { return one.index == wish.number; });
   if (wish.backend == "cuda" && numbered == devices.end()) return {};
   if (wish.backend == "cuda" || wish.number > 0) std::rotate(devices.begin(), numbered, devices.end());
   const bool has_gpu = std::any_of(devices.begin(), devices.end(), std::mem_fn(&DeviceInfo::is_gpu));
@@ -59,14 +64,17 @@ std::optional<DeviceInfo> choose_fdtd_device(const FdtdDeviceWish& wish, NodePla
       existing += fmt::format("\n             {}: \"{}\"", backend, name);
     }
   }
-  throw InputError({}, fmt::format("no {} device here has the number {}{}", wish.backend, wish.number,
-                                   wish.name.empty() ? "" : fmt::format(" and \"{}\" in its name", wish.name)),
+  throw InputError({},
+                   fmt::format("no {} device here has the number {}{}", wish.backend, wish.number,
+                               wish.name.empty() ? "" : fmt::format(" and \"{}\" in its name", wish.name)),
                    existing);
 }
 
-FdtdRun::FdtdRun(NamedArguments& arguments, const std::string& backend, const Communicator& ranks, const InStep& in_step)
+FdtdRun::FdtdRun(NamedArguments& arguments, const std::string& backend, const Communicator& ranks,
+                 const InStep& in_step)
     : is_single_(arguments.flag("USE_SINGLE", true)),
-      is_silent_(arguments.number("SILENT", 0, [](double) { return true; }, "0 or 1") != 0) {
+      is_silent_(arguments.number(
+                     "SILENT", 0, [](double) { return true; }, "0 or 1") != 0) {
   const auto open = [wish = backend.empty() ? read_device_wish(arguments) : FdtdDeviceWish{backend},
                      place = NodePlace{ranks.rank_on_node(), ranks.ranks_on_node()}] {
     const std::optional<DeviceInfo> chosen = choose_fdtd_device(wish, place, find_devices);
@@ -97,9 +105,10 @@ std::string FdtdRun::opening_report() const {
       "Grid     {} cells of {:g} m, {} steps of {:g} s, {} precision\n"
       "Device   {}{}\n"
       "Memory   {}, {:.1f} bytes a cell: {}\n",
-      fmt::join(model.cells, " x "), model.spacing, problem_.steps, problem_.time_step, is_single_ ? "single" : "double",
-      device_line(device_->info()), ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : "",
-      bytes_text(memory_bytes()), memory_bytes() / model.grid().cells(), fmt::join(parts, ", "));
+      fmt::join(model.cells, " x "), model.spacing, problem_.steps, problem_.time_step,
+      is_single_ ? "single" : "double", device_line(device_->info()),
+      ranks > 1 ? fmt::format(", the first of {} ranks", ranks) : "", bytes_text(memory_bytes()),
+      memory_bytes() / model.grid().cells(), fmt::join(parts, ", "));
 }
 
 std::string FdtdRun::closing_report(double loop_seconds) const {

@@ -34,7 +34,12 @@ POINTWISE int end_of_column(const Tile* tiles, int first, int count) {
 
 // A row goes through all tiles of a column before the next one starts, so that the prefetcher sees long streams.
 #define FOR_EACH_PACK(t, cell, tiles, count, threads)                                                            \
-  _Pragma("omp for schedule(dynamic, 64) nowait") for (int first = 0; first < (count); ++first)                  \
-    for (int row = 0, end = end_of_column(tiles, first, count); end > first && row < TILE_CELLS; row += TILE_Z) \
-      for (int t = first; t < end; ++t)                                                                          \
-        for (int cell = row; cell < row + TILE_Z; cell += LANES)
+  _Pragma("omp for schedule(dynamic, 64) nowait") for (int first = 0; first < (count);                           \
+                                                       ++first) for (int row = 0,                                \
+                                                                     end = end_of_column(tiles, first, count);   \
+                                                                     end > first && row < TILE_CELLS;            \
+                                                                     row +=                                      \
+                                                                     TILE_Z) for (int t = first; t < end;        \
+                                                                                  ++t) for (int cell = row;      \
+                                                                                            cell < row + TILE_Z; \
+                                                                                            cell += LANES)

@@ -1,16 +1,18 @@
 #include "fdtd/edges.hpp"
 
-#include <cmath>
-#include <cstdlib>
-
-#include "base/units.hpp"
-
 namespace lehmann::fdtd {
 namespace {
 
 using EdgeRow = std::array<double, EDGE_COLUMNS>;
 
 constexpr EdgeRow inner_row{1.0 / 24, -9.0 / 8, 9.0 / 8, -1.0 / 24, 0, 0, 1};
+
+void absorb(EdgeRow& row, const AbsorbingLayer::Rates& rates, double time_step) {
+  const double half_step = (rates.damping + rates.shift) * time_step / 2;
+  row[LAYER_DECAY] = (1 - half_step) / (1 + half_step);
+  row[LAYER_GAIN] = rates.damping * time_step / 2 / (1 + half_step);
+  row[KEPT] = 1 / (1 + rates.friction * time_step);
+}
 
 /// Weight n belongs to the value with the index `index + node - 2 + n`. The last cell along the axis is at rest.
 void close_at_walls(EdgeRow& row, int index, int node, int cells, bool has_upper_wall) {
@@ -34,39 +36,12 @@ void fold_at_surface(EdgeRow& row, int index, int node, int cells, Half half) {
   if (half == Half::stresses && node == FACE && index == last) row[KEPT] = 0;
 }
 
-/// How the layer damps, at a depth into it that goes from 0 to 1.
-class Damping {
- public:
-  Damping(const Model& model, double time_step, bool has_solid) : time_step_(time_step), has_solid_(has_solid) {
-    double fastest = 0;
-    for (const Material& material : model.materials) fastest = std::max(fastest, material.p.speed);
-    const Boundary& boundary = model.boundary;
-    deepest_ = 3 * fastest * std::log(1 / boundary.reflection) / (2 * boundary.thickness * model.spacing);
-    frequency_ = model.frequency;
-  }
-
-  void apply(EdgeRow& row, double depth) const {
-    if (depth <= 0) return;
-    const auto knob = [](const char* name) { return std::getenv(name) ? std::atof(std::getenv(name)) : 0.0; };
-    const double d = deepest_ * depth * depth, shift = has_solid_ ? knob("SHIFT") * pi * frequency_ + knob("SD") * d : 0;
-    const double half_step = (d + shift) * time_step_ / 2;
-    row[LAYER_DECAY] = (1 - half_step) / (1 + half_step);
-    row[LAYER_GAIN] = d * time_step_ / 2 / (1 + half_step);
-    if (has_solid_) row[KEPT] /= 1 + knob("SPONGE") * d * std::pow(depth, knob("POWER")) * time_step_;
-  }
-
- private:
-  double time_step_, deepest_, frequency_;
-  bool has_solid_;
-};
-
 }  // namespace
 
 int edge_length(const Box& box) { return rounded_up(std::max({box.size(0), box.size(1), box.size(2)}), TILE_Z); }
 
-std::vector<double> edge_table(const Model& model, const Box& box, double time_step, Half half, bool layer_has_solid) {
-  const Damping damping(model, time_step, layer_has_solid);
-  const double thickness = model.boundary.thickness;
+std::vector<double> edge_table(const Model& model, const AbsorbingLayer& layer, const Box& box, double time_step,
+                               Half half) {
   const std::size_t length = edge_length(box);
   std::vector<double> table(length * 3 * 2 * EDGE_COLUMNS);
   for (int axis = 0; axis < 3; ++axis) {
@@ -74,9 +49,8 @@ std::vector<double> edge_table(const Model& model, const Box& box, double time_s
     const bool has_surface = axis == 2 && model.boundary.has_free_surface;
     for (int index = box.first[axis]; index < box.end[axis]; ++index) {
       for (const int node : {CENTRE, FACE}) {
-        const double x = index + 0.5 * node, beyond = has_surface ? 0 : x - (cells - thickness - 0.5);
         EdgeRow row = inner_row;
-        damping.apply(row, std::max(thickness - x, beyond) / thickness);
+        absorb(row, layer.rates_at(axis, index + 0.5 * node), time_step);
         close_at_walls(row, index, node, cells, !has_surface);
         if (has_surface) fold_at_surface(row, index, node, cells, half);
         for (int column = 0; column < EDGE_COLUMNS; ++column) {

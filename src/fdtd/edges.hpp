@@ -1,16 +1,15 @@
 /// The boundaries, as tables along each axis. For a node's place they give
 ///
 ///   - WEIGHTS, the four of its stencil. They narrow towards the grid's end, and fold over at a free surface.
-///   - LAYER_DECAY and LAYER_GAIN, of the perfectly matched layer. It divides a derivative D by 1 + d / (alpha + i omega)
-///     through psi' = decay psi + gain D, D <- D - psi - psi'. With alpha = 0 this equals the split fields of Collino &
+///   - LAYER_DECAY and LAYER_GAIN. They divide a derivative D by the layer's stretch, by the trapezoidal rule:
+///     psi' = decay psi + gain D, and D <- D - psi - psi'. Without a shift this equals the split fields of Collino &
 ///     Tsogka (2001), Geophysics 66, 294-307, in a fraction of their memory.
 ///   - KEPT, a factor on the node's new value: 0 where it is held at rest.
 #pragma once
 
 #include <vector>
 
-#include "fdtd/problem.hpp"
-#include "fdtd/records.hpp"
+#include "fdtd/absorbing_layer.hpp"
 
 namespace lehmann::fdtd {
 
@@ -21,7 +20,8 @@ enum class Half { stresses, velocities };
 int edge_length(const Box& box);
 
 /// By axis, CENTRE or FACE, column, and index within `box`, which may reach beyond the grid.
-std::vector<double> edge_table(const Model& model, const Box& box, double time_step, Half half, bool layer_has_solid);
+std::vector<double> edge_table(const Model& model, const AbsorbingLayer& layer, const Box& box, double time_step,
+                               Half half);
 
 /// A tile's traits: the axes along which some of these cells need the table.
 int edge_axes(const Model& model, const Box& cells);

@@ -47,6 +47,6 @@ POINTWISE Pack look_up(GLOBAL const Scalar* column, GLOBAL const int* labels) {
 #define KERNEL_FOR_FLUIDS GROUP_KERNEL(MOST_GPU_THREADS, 3)
 #define KERNEL_FOR_SOLIDS GROUP_KERNEL(MOST_GPU_THREADS, 2)
 
-#define FOR_EACH_PACK(t, cell, tiles, count, threads)                                                              \
+#define FOR_EACH_PACK(t, cell, tiles, count, threads)                                                               \
   for (int pack = GROUP_INDEX * LOCAL_SIZE + LOCAL_INDEX; pack < (count) * (TILE_CELLS / LANES); pack += (threads)) \
     for (int t = pack / (TILE_CELLS / LANES), cell = pack % (TILE_CELLS / LANES) * LANES, once = 1; once; once = 0)

@@ -52,7 +52,8 @@ void Medium::fill_line(const Volume<Label>& from, int i, int j, int first_k, std
 
   const Label* source = &from[{nearest(0, i), nearest(1, j), 0}];
   const int length = static_cast<int>(line.size());
-  const int first = std::clamp(given.first[2] - first_k, 0, length), end = std::clamp(given.end[2] - first_k, 0, length);
+  const int first = std::clamp(given.first[2] - first_k, 0, length),
+            end = std::clamp(given.end[2] - first_k, 0, length);
   const bool extends_up = extends || model_.boundary.has_free_surface;
   std::fill(line.begin(), line.begin() + first, extends ? source[given.first[2]] : layer_row_);
   for (int n = first; n < end; ++n) line[n] = source[first_k + n];
@@ -61,22 +62,6 @@ void Medium::fill_line(const Volume<Label>& from, int i, int j, int first_k, std
   if (!is_prepared_ || !crosses || model_.reflectors.values.empty()) return;
   const std::uint8_t* reflects = &model_.reflectors[{i, j, 0}];
   for (int n = first; n < end; ++n) line[n] += reflects[first_k + n] != 0 ? layer_row_ + 1 : 0;
-}
-
-bool Medium::layer_has_solid(const Box& slab) const {
-  if (!model_.boundary.extends_materials) return rows_[layer_row_][S_MODULUS] > 0;
-  const Box interior = model_.interior();
-  for (int side = 0; side < (model_.boundary.has_free_surface ? 5 : 6); ++side) {
-    Box face = slab;
-    face.first[side / 2] = side % 2 == 0 ? interior.first[side / 2] - 1 : interior.end[side / 2];
-    face.end[side / 2] = face.first[side / 2] + 1;
-    Volume<Label> labels(face.within(slab));
-    for (int copy = 0; copy < copies(); ++copy) {
-      fill(copy, labels.box, labels.values);
-      if (any_row(labels, labels.box, is_solid_row)) return true;
-    }
-  }
-  return false;
 }
 
 Label Medium::common_row(const Volume<Label>& labels, const Box& part) const {

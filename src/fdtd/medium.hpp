@@ -23,8 +23,6 @@ class Medium {
 
   /// The rows of a box's cells. Beyond the grid they repeat its outermost ones.
   void fill(int copy, const Box& box, std::span<Label> labels) const;
-  /// As far as this rank's slab goes.
-  [[nodiscard]] bool layer_has_solid(const Box& slab) const;
   /// The one row that serves for all of `part`, or MIXED.
   [[nodiscard]] Label common_row(const Volume<Label>& labels, const Box& part) const;
   /// Whether `test(row)` holds for any cell of `part`.

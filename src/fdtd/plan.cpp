@@ -17,7 +17,7 @@ Plan::Plan(const Problem& to_solve, const Communicator& all_ranks)
       medium(problem.model, problem.time_step),
       layout(problem.model, ranks),
       tiling(medium, layout, sheared_cells(problem.sources), ranks),
-      layer_has_solid(ranks.max(medium.layer_has_solid(layout.slab) ? 1 : 0) > 0) {
+      layer(medium, ranks) {
   if (ranks.max(tiling.has_solid ? 1 : 0) == 0) layout.arrays = STRESS_ZZ + 1;
   sources = source_terms(problem, layout);
 }

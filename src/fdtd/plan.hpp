@@ -30,7 +30,7 @@ struct Plan {
   Medium medium;
   Layout layout;
   Tiling tiling;
-  bool layer_has_solid;
+  AbsorbingLayer layer;
   std::vector<SourceTerms> sources;
 };
 

@@ -9,7 +9,8 @@ namespace lehmann::fdtd {
 std::vector<double> pressure_factors(const Problem& problem) {
   std::vector<double> factors;
   for (const Material& material : problem.model.materials) {
-    factors.push_back(material.density * material.p.speed * material.p.speed * problem.time_step / problem.model.spacing);
+    factors.push_back(material.density * material.p.speed * material.p.speed * problem.time_step /
+                      problem.model.spacing);
   }
   return factors;
 }

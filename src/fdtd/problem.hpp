@@ -15,7 +15,7 @@ namespace lehmann::fdtd {
 enum class Field { vx, vy, vz, xx, yy, zz, xy, xz, yz, pressure };
 
 inline constexpr std::array all_fields{Field::vx, Field::vy, Field::vz, Field::xx, Field::yy,
- Field::zz, Field::xy, Field::xz, Field::yz, Field::pressure};
+                                       Field::zz, Field::xy, Field::xz, Field::yz, Field::pressure};
 
 constexpr bool is_velocity(Field field) { return field <= Field::vz; }
 

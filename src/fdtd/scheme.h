@@ -51,7 +51,8 @@ POINTWISE bool is_edge(Site site, int axis) { return (site.traits >> axis & 1) !
 
 /// The tile's own array number `n` of those for an axis. The memory variables follow as if they were axis 3.
 POINTWISE GLOBAL Scalar* pooled(Site site, int axis, int n) {
-  const int edges_before = (axis > 0 && is_edge(site, 0)) + (axis > 1 && is_edge(site, 1)) + (axis > 2 && is_edge(site, 2));
+  const int edges_before =
+      (axis > 0 && is_edge(site, 0)) + (axis > 1 && is_edge(site, 1)) + (axis > 2 && is_edge(site, 2));
   return site.pool + (edges_before * (site.is_solid ? 3 : 1) + n) * TILE_CELLS;
 }
 
@@ -94,7 +95,8 @@ POINTWISE Pack difference(Site site, Stencil u, int axis, int node, int n) {
   const Pack before = load(pooled(site, axis, n));
   const Pack plain = edge_entry(site, axis, node, WEIGHTS) * u.a + edge_entry(site, axis, node, WEIGHTS + 1) * u.b +
                      edge_entry(site, axis, node, WEIGHTS + 2) * u.c + edge_entry(site, axis, node, WEIGHTS + 3) * u.d;
-  const Pack after = edge_entry(site, axis, node, LAYER_DECAY) * before + edge_entry(site, axis, node, LAYER_GAIN) * plain;
+  const Pack after =
+      edge_entry(site, axis, node, LAYER_DECAY) * before + edge_entry(site, axis, node, LAYER_GAIN) * plain;
   store(pooled(site, axis, n), after);
   return plain - (before + after);
 }
@@ -145,8 +147,9 @@ POINTWISE void advance_normal_stresses(Site site, Relaxation relaxation) {
 /// The mean over the four cells round the shear node of the axes `a` and `b`.
 POINTWISE Pack mean_round_edge(Site site, int column, int a, int b) {
   const int along_a = stride_along(site, a), along_b = stride_along(site, b);
-  return (Scalar)1 / 4 * ((property(site, column, 0) + property(site, column, along_a)) +
-                          (property(site, column, along_b) + property(site, column, along_a + along_b)));
+  return (Scalar)1 / 4 *
+         ((property(site, column, 0) + property(site, column, along_a)) +
+          (property(site, column, along_b) + property(site, column, along_a + along_b)));
 }
 
 /// sigma_ab, for a < b. The harmonic mean of mu vanishes beside a fluid (Moczo et al. 2002, BSSA 92, 3042-3066).

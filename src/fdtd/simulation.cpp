@@ -31,7 +31,8 @@ std::vector<Index> snapshot_plane(const Problem& problem) {
 template <class Work>
 void for_each_row(const Box& box, Work work) {
   if (box.cells() == 0) return;
-  parallel_for(box.cells() / box.size(2), [&](std::size_t row) { work(box.cell_at(row * box.size(2))); }, 256);
+  parallel_for(
+      box.cells() / box.size(2), [&](std::size_t row) { work(box.cell_at(row * box.size(2))); }, 256);
 }
 
 }  // namespace
@@ -48,7 +49,8 @@ Simulation<Real>::Simulation(Device& device, const Plan& plan)
   const std::size_t mapped = plan.mapped().cells();
   for (const Field field : recording.map_fields) {
     if (!plan.layout.has(field) || mapped == 0) continue;
-    maps_[field] = {{device, recording.keeps_rms ? mapped : 0, "maps"}, {device, recording.keeps_peaks ? mapped : 0, "maps"}};
+    maps_[field] = {{device, recording.keeps_rms ? mapped : 0, "maps"},
+                    {device, recording.keeps_peaks ? mapped : 0, "maps"}};
   }
   const int planes = std::clamp((1 << 23) / plan.layout.plane(), 1, plan.layout.slab.size(0));
   const std::span<std::byte> pinned = device.pinned_memory(sizeof(Real) * planes * plan.layout.plane());

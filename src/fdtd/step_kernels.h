@@ -1,8 +1,8 @@
 // The kernels that sweep the grid. FOR_EACH_PACK(t, cell, ...) gives each pack of each tile `t`, by the number of its
 // first cell in that tile. Fluid and solid tiles have kernels of their own, because a fluid needs far fewer registers.
 
-#define SWEEP_PARAMETERS                                                                                        \
-  int count, GLOBAL const Tile *tiles, Strides strides, GLOBAL Scalar *fields, GLOBAL Scalar *pool,             \
+#define SWEEP_PARAMETERS                                                                                         \
+  int count, GLOBAL const Tile *tiles, Strides strides, GLOBAL Scalar *fields, GLOBAL Scalar *pool,              \
       GLOBAL const int *labels, GLOBAL const Scalar *materials, GLOBAL const Scalar *edges, Scalar memory_decay, \
       Scalar memory_gain
 
@@ -16,7 +16,7 @@ POINTWISE void advance_pack(Site site, Relaxation relaxation, bool is_stress) {
 
 POINTWISE void sweep(SWEEP_PARAMETERS, bool is_solid, bool is_stress) {
   const Relaxation relaxation = {memory_decay, memory_gain};
-  FOR_EACH_PACK (t, cell, tiles, count, strides.threads) {
+  FOR_EACH_PACK(t, cell, tiles, count, strides.threads) {
     const Tile tile = tiles[t];
     const int i = tile.i + cell / (TILE_Y * TILE_Z), j = tile.j + cell / TILE_Z % TILE_Y, k = tile.k + cell % TILE_Z;
     const int offset = i * strides.plane + j * strides.row + k;
@@ -55,7 +55,8 @@ KERNEL void add_to_maps(int cells, Reading reading, GLOBAL const Scalar* fields,
                         GLOBAL Scalar* squares, int has_peaks, GLOBAL Scalar* peaks) {
   FOR_EACH (pack, cells / LANES) {
     const int cell = pack * LANES;
-    const Pack square = has_squares ? load(squares + cell) : spread(0), peak = has_peaks ? load(peaks + cell) : spread(0);
+    const Pack square = has_squares ? load(squares + cell) : spread(0),
+               peak = has_peaks ? load(peaks + cell) : spread(0);
     Pack value = spread(0);
     for (int copy = 0; copy < reading.copies; ++copy) {
       value = value + load(fields + copy * reading.copy + reading.first + cell);

@@ -14,7 +14,8 @@ namespace {
 template <class Real>
 DeviceBuffer<Real> converted(Device& device, std::span<const double> values, std::string_view name) {
   LargeVector<Real> rounded(values.size());
-  parallel_for(values.size(), [&](std::size_t n) { rounded[n] = static_cast<Real>(values[n]); }, 1 << 16);
+  parallel_for(
+      values.size(), [&](std::size_t n) { rounded[n] = static_cast<Real>(values[n]); }, 1 << 16);
   return {device, rounded, name};
 }
 
@@ -38,7 +39,7 @@ Wavefield<Real>::Wavefield(Device& device, const Plan& plan)
   materials_ = converted<Real>(device, table, "table of materials");
   upload_labels();
   for (const Half half : {Half::stresses, Half::velocities}) {
-    table = edge_table(plan.problem.model, plan.layout.tiled, plan.problem.time_step, half, plan.layer_has_solid);
+    table = edge_table(plan.problem.model, plan.layer, plan.layout.tiled, plan.problem.time_step, half);
     edges_[static_cast<int>(half)] = converted<Real>(device, table, "table of edges");
   }
   for (const TileList& list : plan.tiling.lists) tiles_.emplace_back(device, list.tiles, "tiles");
@@ -93,7 +94,8 @@ typename Wavefield<Real>::Halo Wavefield<Real>::make_halo(std::span<const int> a
       }
     }
   }
-  return {std::make_unique<Messages>(device_, plan_.ranks, partners), {device_, sent, "halo"}, {device_, received, "halo"}};
+  return {
+      std::make_unique<Messages>(device_, plan_.ranks, partners), {device_, sent, "halo"}, {device_, received, "halo"}};
 }
 
 template <class Real>

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "base/parallel.hpp"
 #include "fdtd/layout.hpp"
@@ -60,17 +61,17 @@ class CaseReader {
       model_.copies = fdtd::superposed_labels(model_.labels, std::exchange(fractions_, {}), zones_, model_.interior());
     }
     const double limit = step_limit();
-    problem_.time_step = given_step_ > 0 ? std::min(given_step_, limit * step_tolerance) : limit;
-    const double prepared_limit = fdtd::step_for_prepared_labels(model_, problem_.time_step, ranks_);
-    stage([&] { check_step(limit, prepared_limit); });
+    problem_.time_step = given_step_ > 0 ? given_step_ : limit;
+    // A DT from another program may exceed ours by the error of its fit of Q, which is no fault if it is stable.
+    const bool is_too_long = given_step_ > limit * std::min(1.001, 1 / safety_) * (1 + 1e-9) ||
+                             (given_step_ > limit && fdtd::step_for_labels(model_, given_step_, ranks_) < given_step_);
+    const double prepared_limit = is_too_long ? 0 : fdtd::step_for_prepared_labels(model_, problem_.time_step, ranks_);
+    stage([&] { check_step(is_too_long, limit, prepared_limit); });
     stage([&] { read_times(); });
     return std::move(problem_);
   }
 
  private:
-  /// A DT that was worked out by another program may differ from ours in the last digits of the fit.
-  static constexpr double step_tolerance = 1 + 1e-5;
-
   void stage(const std::function<void()>& read) {
     in_step_([&] {
       read();
@@ -83,7 +84,8 @@ class CaseReader {
   void read_medium() {
     model_.frequency = arguments_.positive("Frequency", {}, "Hz");
     model_.spacing = arguments_.positive("SpatialStep", {}, "m");
-    safety_ = arguments_.number("AlphaCFL", 0.99, [](double a) { return a > 0 && a <= 1; }, "above 0, and at most 1");
+    safety_ = arguments_.number(
+        "AlphaCFL", 0.99, [](double a) { return a > 0 && a <= 1; }, "above 0, and at most 1");
     read_materials();
     const std::string what = fmt::format("a volume of 1 to {} cells along each axis", most_cells_along);
     const NamedArgument* map = arguments_.array("MaterialMap", 3, what);
@@ -111,7 +113,8 @@ class CaseReader {
     const std::vector<double> factors = quality_factors(rows);
     const bool keeps_speed = arguments_.flag("QfactorCorrection", true);
     std::vector<std::array<double, 2>> qualities(rows);
-    for (std::size_t row = 0; row < rows; ++row) qualities[row] = checked_qualities(row, &values[5 * row], factors[row]);
+    for (std::size_t row = 0; row < rows; ++row)
+      qualities[row] = checked_qualities(row, &values[5 * row], factors[row]);
     if (!arguments_.diagnostics.errors().empty()) return;
     model_.materials.resize(rows);
     parallel_for(rows, [&](std::size_t row) {
@@ -169,8 +172,8 @@ class CaseReader {
   void read_boundary() {
     fdtd::Boundary& boundary = model_.boundary;
     boundary.thickness = arguments_.integer("NDelta", 12, 1, most_cells_along);
-    boundary.reflection =
-        arguments_.number("ReflectionLimit", 1e-5, [](double r) { return r > 0 && r <= 1; }, "above 0, and at most 1");
+    boundary.reflection = arguments_.number(
+        "ReflectionLimit", 1e-5, [](double r) { return r > 0 && r <= 1; }, "above 0, and at most 1");
     boundary.has_free_surface = arguments_.flag("FreeSurface", false);
     boundary.extends_materials = arguments_.flag("ExtendMaterials", boundary.has_free_surface);
     const int shortest = *std::min_element(model_.cells.begin(), model_.cells.end());
@@ -185,8 +188,9 @@ class CaseReader {
     const std::vector<std::string> words = arguments_.texts(name, fallback);
     for (const std::string& word : words) {
       if (std::count(fdtd_field_names.begin(), fdtd_field_names.end(), word) > 0) continue;
-      arguments_.error(fmt::format("{} names the unknown field \"{}\"{}", name, word, suggestion(word, fdtd_field_names)),
-                       fmt::format("{}", fmt::join(fdtd_field_names, ", ")));
+      arguments_.error(
+          fmt::format("{} names the unknown field \"{}\"{}", name, word, suggestion(word, fdtd_field_names)),
+          fmt::format("{}", fmt::join(fdtd_field_names, ", ")));
     }
     std::vector<fdtd::Field> named;
     for (std::size_t n = 0; n < fdtd_field_names.size(); ++n) {
@@ -208,7 +212,8 @@ class CaseReader {
     recording.every = arguments_.integer("SensorSubSampling", 2, 1, most_steps);
     first_sample_ = arguments_.integer("SensorStart", 0, 0, most_steps);
     recording.snapshot_interval =
-        std::max(0.0, arguments_.number("IntervalSnapshots", -1, [](double) { return true; }, "a time in s, or -1"));
+        std::max(0.0, arguments_.number(
+                          "IntervalSnapshots", -1, [](double) { return true; }, "a time in s, or -1"));
   }
 
   /// Tiles leave a launch no shape, so only the product counts. 0 stands for automatic.
@@ -243,8 +248,8 @@ class CaseReader {
     if (arguments_.has("SourceMap") || !arguments_.has("MomentSources")) {
       needed.emplace_back("SourceMap");
       for (const std::string name : {"Ox", "Oy", "Oz"}) {
-        const bool is_one = !arguments_.has(name) || (arguments_.given.at(name).size() == 1 &&
-                                                      arguments_.numbers(name, 1) == std::vector{1.0});
+        const bool is_one = !arguments_.has(name) ||
+                            (arguments_.given.at(name).size() == 1 && arguments_.numbers(name, 1) == std::vector{1.0});
         if (sources.drives_stress && is_one) continue;
         if (sources.drives_stress && name != "Ox") {
           arguments_.error(fmt::format("{} is given, though TypeSource = {} has only Ox", name, type), "[1]");
@@ -286,7 +291,8 @@ class CaseReader {
       const double* entry = &values[10 * row];
       const auto require = [&](bool holds, int column, const auto& allowed) {
         if (holds) return;
-        arguments_.error(fmt::format("MomentSources[{}, {}] = {} is out of range", row, column, entry[column]), allowed());
+        arguments_.error(fmt::format("MomentSources[{}, {}] = {} is out of range", row, column, entry[column]),
+                         allowed());
       };
       for (int axis = 0; axis < 3; ++axis) {
         const double low = interior.first[axis] - 0.5, high = interior.end[axis] - 0.5;
@@ -314,9 +320,9 @@ class CaseReader {
     return stable < uniform ? safety_ * stable : uniform;
   }
 
-  void check_step(double limit, double prepared_limit) {
+  void check_step(bool is_too_long, double limit, double prepared_limit) {
     const std::string cause = limit < uniform_limit() ? ", which the interfaces in MaterialMap set" : "";
-    if (given_step_ > limit * step_tolerance) {
+    if (is_too_long) {
       arguments_.error(fmt::format("DT = {} s is longer than the stable step{}", given_step_, cause),
                        fmt::format("up to {} s", limit));
     } else if (prepared_limit < problem_.time_step) {
@@ -339,20 +345,23 @@ class CaseReader {
     fdtd::Recording& recording = problem_.recording;
     if (const int samples = problem_.steps / recording.every; first_sample_ >= samples) {
       return arguments_.error(fmt::format("SensorStart = {} is out of range: {} steps hold {} samples of "
-                                          "SensorSubSampling = {} steps", first_sample_, steps, samples, recording.every),
+                                          "SensorSubSampling = {} steps",
+                                          first_sample_, steps, samples, recording.every),
                               "fewer than there are samples");
     }
     recording.first_step = first_sample_ * recording.every;
 
     fdtd::Sources& sources = problem_.sources;
-    const std::size_t rows = functions_->shape[0], samples = std::min<std::size_t>(functions_->shape[1], problem_.steps);
+    const std::size_t rows = functions_->shape[0],
+                      samples = std::min<std::size_t>(functions_->shape[1], problem_.steps);
     sources.samples = static_cast<int>(samples);
     sources.functions.resize(rows * samples);
     functions_->read({0, 0}, {rows, samples}, sources.functions);
     for (std::size_t n = 0; n < sources.functions.size(); ++n) {
       if (std::isfinite(sources.functions[n])) continue;
-      return arguments_.error(fmt::format("SourceFunctions[{}, {}] = {}", n / samples, n % samples, sources.functions[n]),
-                              "finite numbers");
+      return arguments_.error(
+          fmt::format("SourceFunctions[{}, {}] = {}", n / samples, n % samples, sources.functions[n]),
+          "finite numbers");
     }
   }
 

@@ -38,7 +38,8 @@ void describe_run(const hdf5::Group& root, const fdtd::Plan& plan, const FdtdRec
 }
 
 template <class Real>
-void write_sensors(const hdf5::Group& root, const fdtd::Problem& problem, const std::vector<LargeVector<Real>>& traces) {
+void write_sensors(const hdf5::Group& root, const fdtd::Problem& problem,
+                   const std::vector<LargeVector<Real>>& traces) {
   const fdtd::Recording& recording = problem.recording;
   const hdf5::Group group = root.create_group("sensors");
   const std::vector<double> times = problem.times_of(problem.sensor_steps());

@@ -23,7 +23,8 @@ class FdtdResultFile {
 
   /// Every rank takes part. The root holds one rank's slab of one volume at a time.
   template <class Real>
-  void write(const fdtd::Plan& plan, fdtd::Simulation<Real>& simulation, const FdtdRecord& record, bool with_last_fields);
+  void write(const fdtd::Plan& plan, fdtd::Simulation<Real>& simulation, const FdtdRecord& record,
+             bool with_last_fields);
 
  private:
   std::optional<hdf5::NewFile> file_;

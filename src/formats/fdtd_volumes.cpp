@@ -63,9 +63,9 @@ void VolumeReader::scan(const std::string& name, const Box& wanted, IsAllowed is
     };
     parallel_for(faults.size(), take_plane, 1);
     if (const std::size_t fault = *std::min_element(faults.begin(), faults.end()); fault < box.cells()) {
-      return arguments_.error(fmt::format("{}[{}] = {} is out of range", name, fmt::join(box.cell_at(fault), ", "),
-                                          batch_.values[fault]),
-                              allowed);
+      return arguments_.error(
+          fmt::format("{}[{}] = {} is out of range", name, fmt::join(box.cell_at(fault), ", "), batch_.values[fault]),
+          allowed);
     }
   }
 }
@@ -90,7 +90,8 @@ fdtd::Volume<std::uint8_t> VolumeReader::reflectors(const Box& wanted) {
 }
 
 fdtd::Volume<double> VolumeReader::fractions() {
-  return kept<double>("SPP_VolumeFraction", grid_, [](double value) { return value >= 0 && value <= 1; }, "0 to 1");
+  return kept<double>(
+      "SPP_VolumeFraction", grid_, [](double value) { return value >= 0 && value <= 1; }, "0 to 1");
 }
 
 std::vector<fdtd::CellSource> VolumeReader::sources(std::size_t functions, const std::vector<std::string>& weights) {
@@ -117,13 +118,15 @@ void VolumeReader::weigh(std::span<fdtd::CellSource> sources, const std::string&
       round.end[axis] = std::max(round.end[axis], source.cell[axis] + 1);
     }
   }
-  scan(name, round, [](double) { return true; }, {}, [&](const Box& plane, std::span<const double> values) {
-    auto source = std::partition_point(sources.begin(), sources.end(),
-                                       [&](const auto& other) { return other.cell[0] < plane.first[0]; });
-    for (; source != sources.end() && plane.contains(source->cell); ++source) {
-      source->weights.at(which) = values[plane.offset(source->cell)];
-    }
-  });
+  scan(
+      name, round, [](double) { return true; }, {},
+      [&](const Box& plane, std::span<const double> values) {
+        auto source = std::partition_point(sources.begin(), sources.end(),
+                                           [&](const auto& other) { return other.cell[0] < plane.first[0]; });
+        for (; source != sources.end() && plane.contains(source->cell); ++source) {
+          source->weights.at(which) = values[plane.offset(source->cell)];
+        }
+      });
   for (const fdtd::CellSource& source : sources) {
     if (std::isfinite(source.weights.at(which))) continue;
     return arguments_.error(fmt::format("{}[{}] = {}", name, fmt::join(source.cell, ", "), source.weights.at(which)),
@@ -133,12 +136,13 @@ void VolumeReader::weigh(std::span<fdtd::CellSource> sources, const std::string&
 
 std::vector<Index> VolumeReader::sensors() {
   std::vector<std::vector<Index>> planes(grid_.size(0));
-  scan("SensorMap", grid_, [](double value) { return std::isfinite(value); }, "a number, which is positive at a sensor",
-       [&](const Box& plane, std::span<const double> values) {
-         for (std::size_t n = 0; n < values.size(); ++n) {
-           if (values[n] > 0) planes[plane.first[0]].push_back(plane.cell_at(n));
-         }
-       });
+  scan(
+      "SensorMap", grid_, [](double value) { return std::isfinite(value); }, "a number, which is positive at a sensor",
+      [&](const Box& plane, std::span<const double> values) {
+        for (std::size_t n = 0; n < values.size(); ++n) {
+          if (values[n] > 0) planes[plane.first[0]].push_back(plane.cell_at(n));
+        }
+      });
   // A counting sort by (k, j), since every cell may be a sensor.
   const std::vector<Index> found = joined_planes(planes);
   const auto line_of = [&](const Index& cell) { return static_cast<std::size_t>(cell[2]) * grid_.size(1) + cell[1]; };

@@ -29,9 +29,11 @@ class VolumeReader {
 
  private:
   template <class IsAllowed, class Use>
-  void scan(const std::string& name, const fdtd::Box& wanted, IsAllowed is_allowed, const std::string& allowed, Use use);
+  void scan(const std::string& name, const fdtd::Box& wanted, IsAllowed is_allowed, const std::string& allowed,
+            Use use);
   template <class T, class IsAllowed>
-  fdtd::Volume<T> kept(const std::string& name, const fdtd::Box& wanted, IsAllowed is_allowed, const std::string& allowed);
+  fdtd::Volume<T> kept(const std::string& name, const fdtd::Box& wanted, IsAllowed is_allowed,
+                       const std::string& allowed);
   void weigh(std::span<fdtd::CellSource> sources, const std::string& name, std::size_t which);
 
   NamedArguments& arguments_;

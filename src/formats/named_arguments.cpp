@@ -69,16 +69,21 @@ double NamedArguments::number(const std::string& name, std::optional<double> fal
 }
 
 double NamedArguments::positive(const std::string& name, std::optional<double> fallback, const std::string& unit) {
-  return number(name, fallback, [](double value) { return value > 0; }, "a positive number, in " + unit);
+  return number(
+      name, fallback, [](double value) { return value > 0; }, "a positive number, in " + unit);
 }
 
 int NamedArguments::integer(const std::string& name, int fallback, int lowest, int highest) {
-  const auto is_allowed = [&](double value) { return value == std::floor(value) && value >= lowest && value <= highest; };
-  return static_cast<int>(number(name, fallback, is_allowed, fmt::format("a whole number from {} to {}", lowest, highest)));
+  const auto is_allowed = [&](double value) {
+    return value == std::floor(value) && value >= lowest && value <= highest;
+  };
+  return static_cast<int>(
+      number(name, fallback, is_allowed, fmt::format("a whole number from {} to {}", lowest, highest)));
 }
 
 bool NamedArguments::flag(const std::string& name, bool fallback) {
-  return number(name, fallback ? 1 : 0, [](double value) { return value == 0 || value == 1; }, "True or False") != 0;
+  return number(
+             name, fallback ? 1 : 0, [](double value) { return value == 0 || value == 1; }, "True or False") != 0;
 }
 
 std::vector<std::string> NamedArguments::texts(const std::string& name, const std::vector<std::string>& fallback) {

@@ -41,8 +41,9 @@ void fdtd_command(const Arguments& command) {
   if (arguments.flag("CheckOnlyParams", false)) {
     const FdtdMaterials checked = read_fdtd_materials(arguments, command.ranks, in_step);
     if (!command.ranks.is_root()) return;
-    return fmt::print("The Poisson ratios are {}valid, and the longest step is {} s. CheckOnlyParams asks for no run.\n",
-                      checked.has_valid_poisson_ratios ? "" : "not all ", checked.step_limit);
+    return fmt::print(
+        "The Poisson ratios are {}valid, and the longest step is {} s. CheckOnlyParams asks for no run.\n",
+        checked.has_valid_poisson_ratios ? "" : "not all ", checked.step_limit);
   }
   std::optional<FdtdResultFile> file;
   in_step([&] { file.emplace(command.text("OUT"), command.ranks); });
@@ -53,15 +54,14 @@ void fdtd_command(const Arguments& command) {
   (run.is_single() ? solve_into<float> : solve_into<double>)(*file, run, command.flag("--final"));
 }
 
-const Registration fdtd_registration(
-    Section::other_solvers,
-    {{"fdtd",
-      "Propagate viscoelastic waves through a box of voxels",
-      {{"CASE", "An HDF5 file whose group `arguments` holds those of BabelViscoFDTD"},
-       {"OUT", "The HDF5 file to write: sensors, maps and snapshots"},
-       backend_parameter("Overrides the device that the case names", ""),
-       flag_parameter("--final", "Also write all fields after the last step")},
-      fdtd_command}});
+const Registration fdtd_registration(Section::other_solvers,
+                                     {{"fdtd",
+                                       "Propagate viscoelastic waves through a box of voxels",
+                                       {{"CASE", "An HDF5 file whose group `arguments` holds those of BabelViscoFDTD"},
+                                        {"OUT", "The HDF5 file to write: sensors, maps and snapshots"},
+                                        backend_parameter("Overrides the device that the case names", ""),
+                                        flag_parameter("--final", "Also write all fields after the last step")},
+                                       fdtd_command}});
 
 }  // namespace
 }  // namespace lehmann
