@@ -16,6 +16,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # a cluster's libraries are seldom where the loader looks
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}") # src/cpu asks for more itself
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-fno-math-errno>")
 
@@ -38,6 +39,8 @@ foreach(folder src/base src/io src/runtime src/physics src/earth mesher src/cpu 
     add_subdirectory(${folder})
   endif()
 endforeach()
+
+include(cmake/Install.cmake)
 
 if(LEHMANN_TESTS)
   enable_testing()

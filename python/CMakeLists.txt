@@ -8,6 +8,21 @@ endforeach()
 # The program looks for it where an installation has it.
 file(CREATE_LINK ../../python ${PROJECT_BINARY_DIR}/lib/lehmann/python SYMBOLIC)
 
+# An installation has a folder with nothing but the package, which any interpreter can put on its path without harm,
+# and a link where Debian's looks. A wheel has the package at its top.
+set(installed lib/lehmann/python/lehmann)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/lehmann lehmann/*.py lehmann/*.pyi
+     lehmann/*.typed lehmann/*.i16)
+foreach(file ${files})
+  file(REAL_PATH lehmann/${file} source) # it may be a link
+  cmake_path(GET file PARENT_PATH folder)
+  install(FILES ${source} DESTINATION ${installed}/${folder} COMPONENT programs)
+  install(FILES ${source} DESTINATION lehmann/${folder} COMPONENT wheel EXCLUDE_FROM_ALL)
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/lib/python3/dist-packages)
+file(CREATE_LINK ../../../${installed} ${PROJECT_BINARY_DIR}/lib/python3/dist-packages/lehmann SYMBOLIC)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/python3 DESTINATION lib COMPONENT programs)
+
 if(SKBUILD)
   set(need REQUIRED)
 endif()
@@ -31,3 +46,9 @@ set_target_properties(lehmann_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT
 target_compile_options(lehmann_python PRIVATE -O0)
 # Python has other modules with their own copies of fmt and of CUDA's runtime.
 target_link_options(lehmann_python PRIVATE LINKER:--exclude-libs,ALL)
+install(TARGETS lehmann_python DESTINATION ${installed} COMPONENT programs)
+install(TARGETS lehmann_python DESTINATION lehmann COMPONENT wheel EXCLUDE_FROM_ALL)
+
+math(EXPR next "${Python_VERSION_MINOR} + 1")
+set(CPACK_DEBIAN_PROGRAMS_PACKAGE_DEPENDS "python3 (>= 3.${Python_VERSION_MINOR}), python3 (<< 3.${next}), python3-numpy"
+    PARENT_SCOPE)

@@ -2,9 +2,9 @@
 
 build_packages=(
   g++ cmake ninja-build libopenmpi-dev openmpi-bin libhdf5-dev libnetcdf-dev libcli11-dev libfmt-dev
-  nlohmann-json3-dev libeigen3-dev ocl-icd-opencl-dev opencl-clhpp-headers
+  nlohmann-json3-dev libeigen3-dev libexpat1-dev ocl-icd-opencl-dev opencl-clhpp-headers python3-dev pybind11-dev
 )
-test_packages=(pocl-opencl-icd libgtest-dev libgmock-dev python3-venv)
+test_packages=(pocl-opencl-icd libgtest-dev libgmock-dev python3-venv dpkg-dev file git)
 
 # Installs those of these packages that are missing.
 install_packages() {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -13,6 +14,8 @@ from .grid import Doubles, Grid, Interpolation
 from .inputs import Setting
 from .solver import Solver, parameter_names
 
+FIRST_STEP = 0.002
+
 
 class Objective:
     """A function x -> (misfit, gradient), as `scipy.optimize.minimize(objective, x, jac=True)` takes it.
@@ -20,8 +23,11 @@ class Objective:
     Each of `events` has the first arguments of `Solver.gradient`: (event, stations, observed), and perhaps windows.
 
     The model is the solver's present one times exp(unit * smoothed(x)). x has a value for each of the `parameters` at
-    each node of the `grid`, or without one at each of the solver's points. The misfit is divided by the first that
-    is computed, so that an optimiser's default tolerances fit. The gradient is the derivative of just this function.
+    each node of the `grid`, or without one at each of the solver's points. The gradient is the derivative of just this
+    function.
+
+    Two scales make an optimiser's defaults fit. The misfit is divided by the first that is computed. And by default a
+    step of length 1 in x changes the model by 0.2%, as a root mean square before smoothing.
 
     Under MPI every rank gives all events, and gets the same result. The solver's groups share them out.
     """
@@ -33,10 +39,10 @@ class Objective:
         grid: Grid | None = None,
         *,
         parameters: Sequence[str] = ("vs",),
-        unit: float = 0.01,
+        unit: float | None = None,
         **settings: Setting,
     ) -> None:
-        self.solver, self.grid, self.unit = solver, grid, unit
+        self.solver, self.grid = solver, grid
         self.parameters = parameter_names(parameters)
         self.misfits: list[float] = []
         """Of each call so far, in the misfit's own unit."""
@@ -51,7 +57,8 @@ class Objective:
         self._cases = [solver._case(*_arguments(*event)) for event in own]
         self._interpolation = grid and Interpolation(grid, *solver.points[:3])
         self.shape = (len(self.parameters), *(grid.shape if grid else solver.points.depth.shape))
-        self.size = int(np.prod(self.shape))
+        self.size = math.prod(self.shape)
+        self.unit = FIRST_STEP * math.sqrt(self.size) if unit is None else unit
 
     def perturbation(self, x: ArrayLike) -> dict[str, Doubles]:
         """The logarithms that x stands for, by parameter, on the grid if there is one."""

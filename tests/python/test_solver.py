@@ -59,7 +59,7 @@ def directory(tmp_path_factory, observed):
 
 def test_a_stream_has_the_command_lines_seismograms(plain, directory):
     stream = plain.to_stream()
-    assert [trace.id for trace in stream][:4] == ["XX.MID..BXN", "XX.MID..BXE", "XX.MID..BXZ", "XX.WEST..BXN"]
+    assert [trace.id for trace in stream][:4] == ["XX.MID..MXN", "XX.MID..MXE", "XX.MID..MXZ", "XX.WEST..MXN"]
     for trace in stream:
         times, values = directory.trace(trace.id.replace("..", "."))
         assert misfit(trace.data, values) < 1e-5
@@ -187,7 +187,7 @@ def test_observations_are_placed_by_their_dates(solver, plain):
 
 
 def test_the_objective_has_its_true_gradient(solver, observed):
-    objective = lehmann.Objective(solver, [(EVENT, STATIONS, observed)], small_grid(), parameters=["vs", "vp"])
+    objective = lehmann.Objective(solver, [(EVENT, STATIONS, observed)], small_grid(), parameters=["vs", "vp"], unit=0.01)
     x, direction = np.random.default_rng(1).normal(size=(2, objective.size))
     value, gradient = objective(x)
     slope = (objective(x + direction)[0] - objective(x - direction)[0]) / 2
