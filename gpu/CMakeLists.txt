@@ -16,7 +16,7 @@ if(OpenCL_FOUND AND OPENCL_CXX_HEADER)
   target_include_directories(lehmann_gpu SYSTEM PRIVATE ${OPENCL_CXX_HEADER})
   target_compile_definitions(lehmann_gpu PRIVATE LEHMANN_WITH_OPENCL)
   foreach(file ../src/runtime/opencl_words.cl ../src/physics/kernel_types.h ../src/physics/tensors.h
-               ../src/physics/element_point.h lanes_nvidia.h lanes_portable.h compact_memory.h element_kernel.h)
+               ../src/physics/element_point.h lanes_nvidia.h lanes_portable.h compact_storage.h element_kernel.h)
     get_filename_component(symbol ${file} NAME_WE)
     lehmann_embed(lehmann_gpu ${symbol} ${file})
   endforeach()

@@ -25,9 +25,9 @@ class CudaBackend final : public GpuBackend {
  public:
   explicit CudaBackend(const DeviceInfo& device) : GpuBackend(device) {
     check_cuda(cudaSetDevice(device.index), "open " + device.name);
-    for (cudaStream_t* stream : {&work_, &copies_}) {
-      check_cuda(cudaStreamCreateWithFlags(stream, cudaStreamNonBlocking), "create a stream");
-    }
+    check_cuda(cudaDeviceGetStreamPriorityRange(nullptr, &highest_priority_), "describe the device");
+    check_cuda(cudaStreamCreateWithFlags(&work_, cudaStreamNonBlocking), "create a stream");
+    check_cuda(cudaStreamCreateWithPriority(&copies_, cudaStreamNonBlocking, highest_priority_), "create a stream");
     check_cuda(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "create an event");
     int major = 0;
     check_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device.index), "describe the device");
@@ -68,8 +68,14 @@ class CudaBackend final : public GpuBackend {
     check_cuda(cudaMallocHost(&pinned_.emplace_back(), bytes), "pin host memory");
     return {static_cast<std::byte*>(pinned_.back()), bytes};
   }
-  void mark() override { check_cuda(cudaEventRecord(event_, work_), "record an event"); }
-  void wait_for_mark() override { check_cuda(cudaEventSynchronize(event_), "finish its work"); }
+  void mark() override {
+    check_cuda(cudaEventRecord(event_, work_), "record an event");
+    is_past_mark_ = true;
+  }
+  void wait_for_mark() override {
+    is_past_mark_ = false;
+    check_cuda(cudaEventSynchronize(event_), "finish its work");
+  }
   void start_download(Handle from, std::size_t offset, std::span<std::byte> to) override {
     check_cuda(cudaMemcpyAsync(to.data(), address_for_mpi(from) + offset, to.size(), cudaMemcpyDeviceToHost, copies_),
                "download a halo");
@@ -129,11 +135,14 @@ class CudaBackend final : public GpuBackend {
     std::array<void*, 48> values{};
     std::transform(arguments.begin(), arguments.end(), values.begin(),
                    [](const KernelArgument& argument) { return const_cast<void*>(argument.value); });
-    cudaLaunchAttribute attribute{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
-    attribute.val.programmaticStreamSerializationAllowed = 1;
+    // Where ranks share a GPU, one's halo must not wait behind the work that hides another's.
+    std::array<cudaLaunchAttribute, 2> attributes{
+        {{.id = cudaLaunchAttributePriority}, {.id = cudaLaunchAttributeProgrammaticStreamSerialization}}};
+    attributes[0].val.priority = is_past_mark_ ? 0 : highest_priority_;
+    attributes[1].val.programmaticStreamSerializationAllowed = 1;
     const auto dimensions = [](std::array<int, 3> size) { return dim3(size[0], size[1], size[2]); };
-    const cudaLaunchConfig_t launch{dimensions(grid.groups), dimensions(grid.threads), 0, work_, &attribute,
-                                    overlap ? 1U : 0U};
+    const cudaLaunchConfig_t launch{dimensions(grid.groups), dimensions(grid.threads), 0, work_,
+                                    attributes.data(),       overlap ? 2U : 1U};
     check_cuda(cudaLaunchKernelExC(&launch, entry, values.data()), what);
   }
 
@@ -168,7 +177,8 @@ class CudaBackend final : public GpuBackend {
 
   cudaStream_t work_ = nullptr, copies_ = nullptr;
   cudaEvent_t event_ = nullptr;
-  bool overlaps_kernels_ = false;
+  int highest_priority_ = 0;
+  bool overlaps_kernels_ = false, is_past_mark_ = false;
   std::vector<void*> pinned_;
   std::vector<cudaEvent_t> stamps_;
 };

@@ -17,7 +17,7 @@ namespace {
 // This uses the tensors.
 #include "physics/element_point.h"
 // These use the point physics.
-#include "gpu/compact_memory.h"
+#include "gpu/compact_storage.h"
 #include "gpu/element_kernel.h"
 
 constexpr int variant_number(int medium, int levels, int pattern) { return (medium * 3 + levels - 3) * 4 + pattern; }

@@ -42,14 +42,14 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
     INSET = (5 - SIDE) / 2,
     MARGIN = MEMORY_MARGIN(PATTERN),
     MEMORY_POINTS = SIDE * SIDE * (LEVELS - 2 * MARGIN),
-    MEMORY_RECORDS = MEMORY_POINTS * MEMORY_ROWS(MEDIUM),
-    MATERIAL_RECORDS = 25 * LEVELS * ROWS,
-    STAGED_MATERIAL = MEDIUM == GENERAL ? 0 : MATERIAL_RECORDS,  // 21 constants would not fit
+    MEMORY_RECORDS = SIDE * SIDE * MEMORY_LAYERS(MEDIUM, LEVELS - 2 * MARGIN),
+    BLOCK_RECORDS = MATERIAL_RECORDS(MEDIUM, LEVELS),
     AHEAD = 3000  // elements: a little more than a large GPU works on at once
   };
   SHARED float boards[ELEMENTS_IN_GROUP][3][3][BOARD_SIZE];
   SHARED float4 memory_stages[ELEMENTS_IN_GROUP][STAGE_SIZE(MEMORY_RECORDS)];
-  SHARED float4 material_stages[ELEMENTS_IN_GROUP][STAGE_SIZE(STAGED_MATERIAL)];
+  SHARED float4 material_stages[ELEMENTS_IN_GROUP][STAGE_SIZE(BLOCK_RECORDS)];
+  SHARED int parked_numbers[ELEMENTS_IN_GROUP][25 * LEVELS];
   allow_next_kernel();
   const int member = LOCAL_INDEX / ELEMENT_LANES, lane = LOCAL_INDEX % ELEMENT_LANES, i = lane % 5, j = lane / 5;
   if (ELEMENT_LANES > 25 && lane >= 25) return;
@@ -71,15 +71,18 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
     if (lane < 3) prefetch_line(shapes + AHEAD * SHAPE_RECORDS + 8 * lane);
     if (lane == 0) prefetch_line(blocks + element + AHEAD);
   }
-  materials += block * MATERIAL_RECORDS;
+  materials += block * BLOCK_RECORDS;
   defects += block * MEMORY_POINTS;
-  start_staging(material_stages[member], materials, STAGED_MATERIAL, lane, true);
+  start_staging(material_stages[member], materials, BLOCK_RECORDS, lane, true);
   if (MEDIUM != FLUID && 32 * lane < MEMORY_POINTS + 31) prefetch_line(defects + 32 * lane);
+  // The numbers are not needed again until the end, and registers are short.
+  volatile LOCAL int* parked = parked_numbers[member] + lane;
   float u[LEVELS][3], force[LEVELS][3];
   UNROLL for (int k = 0; k < LEVELS; ++k) {
     const float4 record = displacement[number[k]];
     u[k][0] = record.x, u[k][1] = record.y, u[k][2] = record.z;
     force[k][0] = force[k][1] = force[k][2] = 0;
+    parked[25 * k] = number[k];
   }
 
   ElementShape shape;
@@ -91,6 +94,7 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
   const Stencil along_xi = stencil_at(table, i, lane, 1), along_eta = stencil_at(table, j, lane, 5);
   const bool line_remembers = active && i >= INSET && i < 5 - INSET && j >= INSET && j < 5 - INSET;
   const int slot = (j - INSET) * SIDE + i - INSET;
+  float remembered[MEMORY_LAYERS(MEDIUM, LEVELS) * 4] = {0};  // only the last few words are ever in use
   finish_staging();
 
   UNROLL for (int k = 0; k < LEVELS; ++k) {
@@ -114,23 +118,28 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
 
     SymTensor added = {0, 0, 0, 0, 0, 0};
     if (remembers) {
-      const int first = (k - MARGIN) * MEMORY_ROWS(MEDIUM) * SIDE * SIDE + slot;
-      CompactMemory stored = {{0}};
-      UNROLL for (int r = 0; r < MEMORY_ROWS(MEDIUM); ++r) {
-        UNPACK(read_staged(memory_stages[member], memory, first + r * SIDE * SIDE), stored.word, r);
+      enum { WORDS = MEMORY_WORDS(MEDIUM) };
+      const int first = (k - MARGIN) * WORDS, end = first + WORDS;
+      UNROLL for (int r = (first + 3) / 4; r < (end + 3) / 4; ++r) {
+        UNPACK(read_staged(memory_stages[member], memory, r * SIDE * SIDE + slot), remembered, r);
       }
+      CompactMemory stored = {{0}};
+      UNROLL for (int w = 0; w < WORDS; ++w) stored.word[w] = remembered[first + w];
       const Recollection next = recollect(MEDIUM, at, expanded(MEDIUM, stored), defect, relaxation, step);
       stored = compacted(MEDIUM, next.memory);
-      UNROLL for (int r = 0; r < MEMORY_ROWS(MEDIUM); ++r) {
-        store_streaming(memory + first + r * SIDE * SIDE, stored.word[4 * r], stored.word[4 * r + 1],
-                        stored.word[4 * r + 2], stored.word[4 * r + 3]);
+      UNROLL for (int w = 0; w < WORDS; ++w) remembered[first + w] = stored.word[w];
+      UNROLL for (int r = first / 4; r < (k == LEVELS - MARGIN - 1 ? end + 3 : end) / 4; ++r) {
+        store_streaming(memory + r * SIDE * SIDE + slot, remembered[4 * r], remembered[4 * r + 1],
+                        remembered[4 * r + 2], remembered[4 * r + 3]);
       }
       added = next.added;
     }
     PointMaterial material;
     UNROLL for (int r = 0; r < ROWS; ++r) {
-      const int record = (k * ROWS + r) * 25 + lane;
-      UNPACK(STAGED_MATERIAL > 0 ? read_staged(material_stages[member], materials, record) : materials[record],
+      const int record = MATERIAL_HEAD(MEDIUM, LEVELS) + (k * ROWS + r) / 2 * 25 + lane, head = r * (1 + LEVELS);
+      LOCAL const float4* stage = material_stages[member];
+      UNPACK(material_row(read_staged(stage, materials, head), read_staged(stage, materials, head + 1 + k),
+                          read_staged(stage, materials, record), (k * ROWS + r) % 2),
              material.value, r);
     }
     const PointResponse response = respond(MEDIUM, at, make_vector(u[k][0], u[k][1], u[k][2]), material, added);
@@ -159,7 +168,8 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
   const float line_weight = table[2 * i + 1].z * table[2 * j + 1].z;
   UNROLL for (int k = 0; k < LEVELS; ++k) {
     const float weight = line_weight * upward.weights[k];
-    if (active) add_atomically(momentum + number[k], weight * force[k][0], weight * force[k][1], weight * force[k][2]);
+    if (active)
+      add_atomically(momentum + parked[25 * k], weight * force[k][0], weight * force[k][1], weight * force[k][2]);
   }
   if (wanted == count - 1) outlast_previous_kernel();
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/gll.hpp"
+#include "base/parallel.hpp"
 #include "runtime/host_words.hpp"
 
 namespace lehmann {
@@ -14,7 +15,7 @@ namespace portable {
 // This uses the tensors.
 #include "physics/element_point.h"
 // This uses the point physics.
-#include "gpu/compact_memory.h"
+#include "gpu/compact_storage.h"
 }  // namespace portable
 
 /// For each of the five points across an element: the row of the derivative matrix, turned so that it starts on the
@@ -31,13 +32,54 @@ std::vector<float> line_table() {
 
 /// Of an element.
 std::size_t memory_records(const ElementKind& kind) {
-  return std::size_t{1} * kind.memory_points() * MEMORY_ROWS(kind.medium);
+  const std::size_t side = MEMORY_SIDE(kind.pattern);
+  return side * side * MEMORY_LAYERS(kind.medium, kind.levels - 2 * MEMORY_MARGIN(kind.pattern));
 }
 
-/// Of a point's row of memory. Records stand as [element][level with memory][row][point of the level].
-std::size_t memory_record(const ElementKind& kind, std::size_t point, std::size_t row) {
-  const std::size_t side = MEMORY_SIDE(kind.pattern), square = side * side;
-  return (point / square * MEMORY_ROWS(kind.medium) + row) * square + point % square;
+/// A word of a point's memory, in records that stand as [element][layer of four words][line with memory].
+float& memory_word(const ElementKind& kind, std::span<Float4> records, std::size_t point, std::size_t word) {
+  const std::size_t side = MEMORY_SIDE(kind.pattern), lines = side * side;
+  const std::size_t element = point / kind.memory_points(), level = point % kind.memory_points() / lines;
+  word += level * MEMORY_WORDS(kind.medium);
+  return (&records[element * memory_records(kind) + word / 4 * lines + point % lines].x)[word % 4];
+}
+
+/// One of the four values of one row, from a plain block into a compact one.
+void compact_value(const ElementKind& kind, int row, int part, const Float4* plain, Float4* block) {
+  const int rows = MATERIAL_ROWS(kind.medium);
+  const auto value = [&](int level, int line) { return (&plain[(level * rows + row) * 25 + line].x)[part]; };
+  const auto head = [&](int record) -> float& { return (&block[row * (1 + kind.levels) + record].x)[part]; };
+  float reach = 0;
+  for (int k = 0; k < kind.levels; ++k) {
+    float least = value(k, 0), most = least;
+    for (int line = 1; line < 25; ++line)
+      least = std::min(least, value(k, line)), most = std::max(most, value(k, line));
+    head(1 + k) = (least + most) / 2;
+    reach = std::max({reach, most - head(1 + k), head(1 + k) - least});
+  }
+  if (reach < 1e-30F) return;
+  head(0) = reach / 32767;
+  for (int k = 0; k < kind.levels; ++k) {
+    for (int line = 0, half = k * rows + row; line < 25; ++line) {
+      const auto units = static_cast<std::int16_t>(std::lrint((value(k, line) - head(1 + k)) / head(0)));
+      auto* record =
+          reinterpret_cast<std::byte*>(&block[MATERIAL_HEAD(kind.medium, kind.levels) + half / 2 * 25 + line]);
+      std::memcpy(record + sizeof units * (4 * (half % 2) + part), &units, sizeof units);
+    }
+  }
+}
+
+LargeVector<Float4> compact_materials(const ElementSet& set) {
+  const std::size_t plain_records = 25UL * MATERIAL_ROWS(set.medium) * set.levels;
+  const std::size_t records = MATERIAL_RECORDS(set.medium, set.levels);
+  LargeVector<Float4> blocks(set.materials.size() / plain_records * records);
+  parallel_for(blocks.size() / records, [&](std::size_t b) {
+    std::fill_n(&blocks[b * records], records, Float4{});
+    for (int value = 0; value < 4 * MATERIAL_ROWS(set.medium); ++value) {
+      compact_value(set, value / 4, value % 4, &set.materials[b * plain_records], &blocks[b * records]);
+    }
+  });
+  return blocks;
 }
 
 struct DeviceSet {
@@ -46,7 +88,7 @@ struct DeviceSet {
         points(device, set.points, "point numbers"),
         blocks(device, set.blocks, "material"),
         shapes(device, set.shapes, "element shapes"),
-        materials(device, set.materials, "material"),
+        materials(device, compact_materials(set), "material"),
         memory(device, set.size() * memory_records(set), "memory variables"),
         defects(device, set.defects, "attenuation") {
     const GllBasis& basis = gll_basis(set.levels - 1);
@@ -98,9 +140,7 @@ class GpuElements final : public ElementForces {
     const std::size_t width = MEMORY_VALUES(kind.medium);
     for (std::size_t point = 0; point < values.size() / width; ++point) {
       portable::CompactMemory stored{};
-      for (std::size_t row = 0; row < MEMORY_ROWS(kind.medium); ++row) {
-        std::memcpy(&stored.word[4 * row], &records[memory_record(kind, point, row)], sizeof(Float4));
-      }
+      for (int w = 0; w < MEMORY_WORDS(kind.medium); ++w) stored.word[w] = memory_word(kind, records, point, w);
       std::copy_n(portable::expanded(kind.medium, stored).value, width, &values[point * width]);
     }
   }
@@ -113,9 +153,7 @@ class GpuElements final : public ElementForces {
       portable::PointMemory memory{};
       std::copy_n(&values[point * width], width, memory.value);
       const portable::CompactMemory stored = portable::compacted(kind.medium, memory);
-      for (std::size_t row = 0; row < MEMORY_ROWS(kind.medium); ++row) {
-        std::memcpy(&records[memory_record(kind, point, row)], &stored.word[4 * row], sizeof(Float4));
-      }
+      for (int w = 0; w < MEMORY_WORDS(kind.medium); ++w) memory_word(kind, records, point, w) = stored.word[w];
     }
     sets_[set].memory.upload(records, first * memory_records(kind));
   }

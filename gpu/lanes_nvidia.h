@@ -33,8 +33,13 @@ POINTWISE void finish_staging(void) {
 #endif
   asm volatile("bar.warp.sync 0x1ffffff;" ::: "memory");
 }
+/// Read anew each time. The compiler would rather keep what every level needs, and then runs out of registers.
 POINTWISE float4 read_staged(LOCAL const float4* stage, GLOBAL const float4* records, int index) {
-  return stage[index];
+  float x, y, z, w;
+  asm volatile("ld.volatile.shared.v4.f32 {%0, %1, %2, %3}, [%4];"
+               : "=f"(x), "=f"(y), "=f"(z), "=f"(w)
+               : "r"(SHARED_ADDRESS(stage + index)));
+  return FLOAT4(x, y, z, w);
 }
 
 POINTWISE void prefetch_line(GLOBAL const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }

@@ -13,7 +13,7 @@
 
 namespace lehmann {
 namespace embedded {
-extern const std::string_view opencl_words, kernel_types, tensors, element_point, compact_memory, element_kernel,
+extern const std::string_view opencl_words, kernel_types, tensors, element_point, compact_storage, element_kernel,
     lanes_portable, lanes_nvidia;
 }
 
@@ -129,7 +129,7 @@ class OpenClBackend final : public GpuBackend {
             {"tensors.h", embedded::tensors},
             {"lanes.h", has_warps_ ? embedded::lanes_nvidia : embedded::lanes_portable},
             {"element_point.h", embedded::element_point},
-            {"compact_memory.h", embedded::compact_memory},
+            {"compact_storage.h", embedded::compact_storage},
             {"element_kernel.h", embedded::element_kernel}};
         kernel = {build(files, variant), "element_forces"};
       }

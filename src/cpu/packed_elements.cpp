@@ -115,19 +115,19 @@ class PackedElements final : public ElementForces {
  public:
   PackedElements(Device& device, ElementLoop loop, std::vector<ElementSet> sets) : loop_(loop) {
     std::size_t packs = 0;
+    for (const ElementSet& set : sets) packs += set.size() / loop.lanes;
+    // Longer tasks find more of their points in the cache; shorter ones keep more threads busy.
+    const std::size_t longest = std::clamp<std::size_t>(packs / 512, 1, 8);
+    std::multimap<int, std::span<const Pack>> by_place;
     for (ElementSet& set : sets) {
-      packs += sets_.emplace_back(device, set, loop.lanes).packs.size();
+      const std::span<const Pack> all = sets_.emplace_back(device, set, loop.lanes).packs;
+      for (std::size_t first = 0; first < all.size(); first += longest) {
+        by_place.emplace(set.elements[first * loop.lanes], all.subspan(first, std::min(longest, all.size() - first)));
+      }
       set = {};
     }
-    // Longer tasks find more of their points in the cache; shorter ones keep more threads busy.
-    const std::size_t longest = std::clamp<std::size_t>(packs / 256, 1, 16);
     std::vector<std::vector<int>> corners;
-    for (const PackedSet& set : sets_) {
-      for (std::size_t first = 0; first < set.packs.size(); first += longest) {
-        tasks_.push_back(std::span(set.packs).subspan(first, std::min(longest, set.packs.size() - first)));
-        corners.push_back(corners_of(tasks_.back()));
-      }
-    }
+    for (const auto& [place, task] : by_place) corners.push_back(corners_of(tasks_.emplace_back(task)));
     graph_.emplace(corners);
   }
 

@@ -1,8 +1,12 @@
 #include "cpu/task_graph.hpp"
 
+#include <omp.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <deque>
+#include <mutex>
 #include <numeric>
 #include <thread>
 #include <unordered_map>
@@ -11,47 +15,87 @@
 #include "runtime/flush_denormals.hpp"
 
 namespace lehmann {
+namespace {
+
+/// One thread's tasks that can start. It takes the newest itself, and others take the oldest.
+class alignas(64) ReadyTasks {
+ public:
+  void add(int task) {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(task);
+    ++count_;
+  }
+  /// -1 if there is none.
+  int take(bool is_own) {
+    if (count_.load(std::memory_order_relaxed) == 0) return -1;
+    const std::lock_guard lock(mutex_);
+    if (tasks_.empty()) return -1;
+    --count_;
+    const int task = is_own ? tasks_.back() : tasks_.front();
+    is_own ? tasks_.pop_back() : tasks_.pop_front();
+    return task;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::deque<int> tasks_;
+  std::atomic<int> count_ = 0;
+};
+
+}  // namespace
 
 TaskGraph::TaskGraph(const std::vector<std::vector<int>>& touched)
-    : order_(touched.size()), prerequisites_(touched.size()), last_round_(touched.size()) {
+    : followers_(touched.size()), prerequisites_(touched.size()), waiting_for_(touched.size()) {
   struct Visits {
     std::uint64_t colours = 0;
     int last_task = -1;
   };
   std::unordered_map<int, Visits> visits;
-  // The colours only spread the work. Should they run out, the prerequisites still keep the tasks apart.
-  std::vector<int> colour(touched.size());
+  // The colours only keep the chains of tasks short. Should they run out, the prerequisites still keep tasks apart.
+  std::vector<int> colour(touched.size()), order(touched.size());
   for (std::size_t task = 0; task < touched.size(); ++task) {
     std::uint64_t taken = 0;
     for (const int point : touched[task]) taken |= visits[point].colours;
     colour[task] = std::min(std::countr_one(taken), 63);
     for (const int point : touched[task]) visits[point].colours |= std::uint64_t{1} << colour[task];
   }
-  std::iota(order_.begin(), order_.end(), 0);
-  std::stable_sort(order_.begin(), order_.end(), [&](int a, int b) { return colour[a] < colour[b]; });
-  for (const int task : order_) {
-    std::vector<int>& before = prerequisites_[task];
+  std::iota(order.begin(), order.end(), 0);
+  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return colour[a] < colour[b]; });
+  for (const int task : order) {
     for (const int point : touched[task]) {
       const int last = std::exchange(visits[point].last_task, task);
-      if (last >= 0 && last != task && std::find(before.begin(), before.end(), last) == before.end()) {
-        before.push_back(last);
-      }
+      if (last < 0 || last == task || (!followers_[last].empty() && followers_[last].back() == task)) continue;
+      followers_[last].push_back(task);
+      ++prerequisites_[task];
     }
+    if (prerequisites_[task] == 0) first_tasks_.push_back(task);
   }
+  std::copy(prerequisites_.begin(), prerequisites_.end(), waiting_for_.begin());
 }
 
 void TaskGraph::run(const std::function<void(int)>& task) {
-  ++round_;
-  std::atomic<std::size_t> next = 0;
-#pragma omp parallel if (order_.size() > 1)
+  if (followers_.empty()) return;
+  std::vector<ReadyTasks> ready(omp_get_max_threads());
+  for (std::size_t i = first_tasks_.size(); i-- > 0;)
+    ready[i * ready.size() / first_tasks_.size()].add(first_tasks_[i]);
+  std::atomic<std::size_t> unstarted = followers_.size();
+#pragma omp parallel if (followers_.size() > 1)
   {
     [[maybe_unused]] const FlushDenormals flush;
-    for (std::size_t turn = next++; turn < order_.size(); turn = next++) {
-      for (const int earlier : prerequisites_[order_[turn]]) {
-        while (last_round_[earlier].load(std::memory_order_acquire) != round_) std::this_thread::yield();
+    const std::size_t own = omp_get_thread_num();
+    while (unstarted.load(std::memory_order_relaxed) > 0) {
+      int next = -1;
+      for (std::size_t i = 0; i < ready.size() && next < 0; ++i) next = ready[(own + i) % ready.size()].take(i == 0);
+      if (next < 0) {
+        std::this_thread::yield();
+        continue;
       }
-      task(order_[turn]);
-      last_round_[order_[turn]].store(round_, std::memory_order_release);
+      --unstarted;
+      waiting_for_[next] = prerequisites_[next];  // for the next run
+      task(next);
+      for (const int follower : followers_[next]) {
+        if (--waiting_for_[follower] == 0) ready[own].add(follower);
+      }
     }
   }
 }

@@ -1,4 +1,4 @@
-/// Runs tasks that add to shared points on many threads, with neither atomics nor barriers.
+/// Runs tasks that add to shared points on many threads, with neither atomic sums nor barriers.
 #pragma once
 
 #include <atomic>
@@ -7,21 +7,23 @@
 
 namespace lehmann {
 
-/// Tasks are coloured so that those of one colour share no point, and are handed out colour by colour. Each waits
-/// only for the earlier tasks that it touches. Every point thus gets its terms in a fixed order, and the result has
-/// the same bits on any number of threads.
+/// Tasks are coloured so that those of one colour share no point, and each follows the tasks of lower colours that it
+/// touches. Every point thus gets its terms in a fixed order, and the result has the same bits on any number of
+/// threads.
+///
+/// A thread starts on its own stretch of the tasks, and goes on with those that it has just set free, whose points are
+/// partly in its cache. When it has none, it takes one from another thread.
 class TaskGraph {
  public:
-  /// Two tasks touch if their lists have a number in common.
+  /// Two tasks touch if their lists have a number in common. Neighbours should mostly stand near each other.
   explicit TaskGraph(const std::vector<std::vector<int>>& touched);
 
   void run(const std::function<void(int)>& task);
 
  private:
-  std::vector<int> order_;
-  std::vector<std::vector<int>> prerequisites_;
-  std::vector<std::atomic<unsigned>> last_round_;
-  unsigned round_ = 0;
+  std::vector<std::vector<int>> followers_;
+  std::vector<int> prerequisites_, first_tasks_;
+  std::vector<std::atomic<int>> waiting_for_;
 };
 
 }  // namespace lehmann

@@ -8,11 +8,12 @@
 KERNEL void advance_points(int count, int first, int solid_end, float step, float turn, GLOBAL const float4* momentum,
                            GLOBAL float4* displacement) {
   FOR_EACH (i, count) {
-    const float4 u = displacement[first + i];
-    const float own_turn = first + i < solid_end ? turn : 0;
-    const Vector impulse = times(step * step * u.w, xyz(momentum[first + i]));
+    const int p = first + count - 1 - i;  // backwards: the last elements' points are still in the cache
+    const float4 u = displacement[p];
+    const float own_turn = p < solid_end ? turn : 0;
+    const Vector impulse = times(step * step * u.w, xyz(momentum[p]));
     const Vector change = unturned(own_turn, plus_turned(impulse, -2 * own_turn, xyz(u)));
-    displacement[first + i] = with_w(plus_times(xyz(u), 1, change), u.w);
+    displacement[p] = with_w(plus_times(xyz(u), 1, change), u.w);
   }
 }
 
