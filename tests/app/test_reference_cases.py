@@ -1,6 +1,5 @@
 """Users' real run directories, and cases with reference seismograms. They are in ../shared, beside the checkout."""
 
-import re
 import shutil
 import sys
 from pathlib import Path
@@ -11,23 +10,17 @@ from driver import RunDirectory, call, program
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 pytestmark = [pytest.mark.long, pytest.mark.skipif(not SHARED.is_dir(), reason=f"there is no {SHARED}")]
 
-# What Lehmann refuses in them, by name.
-REFUSED_KEYS = {
-    "regional_Greece_noise_small": {"NOISE_TOMOGRAPHY"},
-}
-
 
 @pytest.mark.parametrize("name", sorted(path.name for path in SHARED.glob("real-inputs/*/")))
 def test_a_real_run_directory_passes_check(tmp_path, name):
     directory = RunDirectory(tmp_path)
     shutil.copytree(SHARED / "real-inputs" / name / "DATA", directory.data)
-    if (adjoint_sources := SHARED / "real-inputs" / name / "SEM").is_dir():
-        shutil.copytree(adjoint_sources, tmp_path / "SEM")
+    for folder in ("SEM", "NOISE_TOMOGRAPHY"):
+        if (given := SHARED / "real-inputs" / name / folder).is_dir():
+            shutil.copytree(given, tmp_path / folder)
     for model in (SHARED / "models").iterdir():
         (directory.data / model.name).symlink_to(model)
-    refused = REFUSED_KEYS.get(name, set())
-    errors = directory.lehmann("check", status=2 if refused else 0).stderr
-    assert set(re.findall(r"error: (\S+)", errors)) == refused
+    assert directory.lehmann("check").stdout.endswith("The input has no errors.\n")
 
 
 @pytest.mark.parametrize("case", ["regional-greece", "regional-iran", "prem-bolivia", "prem-vanuatu", "prem-rotating"])
