@@ -11,6 +11,7 @@
 #include "formats/kernel_output.hpp"
 #include "formats/slice_share.hpp"
 #include "io/fortran_records.hpp"
+#include "io/shared_file.hpp"
 #include "io/text.hpp"
 
 namespace lehmann {
@@ -168,8 +169,9 @@ std::vector<NoisePoint> read_noise_distribution(const RunDirectory& run, const D
 void write_noise_mask(const RunDirectory& run, const Discretization& problem, std::span<const NoisePoint> noise,
                       const SurfaceShare& share, const Communicator& ranks) {
   const std::vector<SurfacePoint> points = surface_points(problem);
-  std::optional<OutputFile> file;
-  if (ranks.is_root()) file.emplace(run.output_folder() / "mask_noise.bin");
+  const std::size_t face_bytes = points_of_face * sizeof(float), record_bytes = share.total * face_bytes;
+  const std::string marker = record_marker(record_bytes);
+  SharedOutputFile file(run.output_folder() / "mask_noise.bin", ranks);
   for (int record = 0; record < 6; ++record) {
     std::vector<float> values;
     for (std::size_t p = 0; p < points.size(); ++p) {
@@ -179,17 +181,13 @@ void write_noise_mask(const RunDirectory& run, const Discretization& problem, st
                                           : record == 2 ? std::fmod(longitude_of(position) + 2 * pi, 2 * pi)
                                                         : noise[p].strength));
     }
-    if (!file) {
-      ranks.send(0, std::as_bytes(std::span(values)));
-      continue;
-    }
-    const std::string marker = record_marker(points_of_face * share.total * sizeof(float));
-    file->append(marker);
-    file->append(bytes_of(values));
-    for (int rank = 1; rank < ranks.size(); ++rank) file->append(bytes_of(ranks.receive(rank)));
-    file->append(marker);
+    const std::size_t start = record * (record_bytes + 2 * marker.size()) + marker.size();
+    file.write_at(start + share.first * face_bytes, std::as_bytes(std::span(values)));
+    if (!ranks.is_root()) continue;
+    for (const std::size_t offset : {start - marker.size(), start + record_bytes})
+      file.write_at(offset, std::as_bytes(std::span(marker)));
   }
-  if (file) file->commit();
+  file.commit();
 }
 
 KernelFile noise_strength_file(const Mesh& mesh, std::vector<double> kernel) {

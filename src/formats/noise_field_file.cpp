@@ -3,20 +3,18 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
 #include <numeric>
-#include <optional>
 
 #include "base/parallel.hpp"
 #include "formats/kernel_output.hpp"
 #include "formats/noise_distribution.hpp"
-#include "io/output_file.hpp"
+#include "io/shared_file.hpp"
 
 namespace lehmann {
 namespace {
 
 constexpr std::string_view generating_format = "Lehmann generating field, format 1";
-constexpr std::size_t longest_noise_recipe = std::size_t{64} << 20, noise_message_bytes = std::size_t{64} << 20;
+constexpr std::size_t longest_noise_recipe = std::size_t{64} << 20;
 // The entries of a recipe in which the generating field and the ensemble forward field differ.
 constexpr const char *noise_field_entry = "the noise's field", *noise_distribution_entry = "the noise's distribution";
 
@@ -36,9 +34,11 @@ struct GeneratingHeader {
         .add(bytes_of(frames))
         .value();
   }
-  [[nodiscard]] std::size_t face_bytes() const { return sampling.count * sizeof(FaceFrame) + sizeof checksum; }
-  [[nodiscard]] std::size_t offset_of(std::size_t face) const {
-    return sizeof *this + recipe_bytes + face * face_bytes();
+  [[nodiscard]] std::size_t checksum_offset(std::size_t face) const {
+    return sizeof *this + recipe_bytes + face * sizeof checksum;
+  }
+  [[nodiscard]] std::size_t frames_offset(std::size_t face) const {
+    return checksum_offset(faces) + face * sampling.count * sizeof(FaceFrame);
   }
 };
 static_assert(sizeof(GeneratingHeader) == 112 && sizeof(FaceFrame) == 156);
@@ -61,26 +61,23 @@ InputError generating_refusal(const RunDirectory& run, const std::string& fault)
           "the file that a run of this input leaves with NOISE_TOMOGRAPHY = 1"};
 }
 
-template <class Range>
-bool read_into(std::ifstream& file, Range&& values) {
-  const auto bytes = std::as_writable_bytes(std::span(values));
-  return static_cast<bool>(
-      file.read(reinterpret_cast<char*>(bytes.data()), static_cast<std::streamsize>(bytes.size())));
-}
-
-GeneratingHeader read_generating_header(const RunDirectory& run, std::ifstream& file) {
-  const std::filesystem::path path = generating_field_path(run);
-  if (!is_regular_file(path)) throw generating_refusal(run, "does not exist");
-  file.open(path, std::ios::binary);
-  if (!file) throw generating_refusal(run, "cannot be read");
+GeneratingHeader read_generating_header(const RunDirectory& run) {
+  if (!is_regular_file(generating_field_path(run))) throw generating_refusal(run, "does not exist");
+  const InputFile file(generating_field_path(run));
+  const auto damage = [&] {
+    return generating_refusal(run, fmt::format("is cut short or damaged, or is not a \"{}\"", generating_format));
+  };
   GeneratingHeader header{};
-  bool is_whole = read_into(file, std::span(&header, 1)) && header.recipe_bytes <= longest_noise_recipe &&
-                  bytes_of(header.format).starts_with(std::string(generating_format) + '\0');
-  std::string recipe(is_whole ? header.recipe_bytes : 0, '\0');
-  is_whole = is_whole && read_into(file, recipe) && header.checksum == header.checksum_with(recipe);
-  if (!is_whole || file_size(path) != header.offset_of(header.faces)) {
-    throw generating_refusal(run, fmt::format("is cut short or damaged, or is not a \"{}\"", generating_format));
+  if (file.size() < sizeof header) throw damage();
+  file.read_at(0, std::as_writable_bytes(std::span(&header, 1)));
+  if (!bytes_of(header.format).starts_with(std::string(generating_format) + '\0') ||
+      header.recipe_bytes > std::min(longest_noise_recipe, file.size() - sizeof header)) {
+    throw damage();
   }
+  std::string recipe(header.recipe_bytes, '\0');
+  file.read_at(sizeof header, std::as_writable_bytes(std::span(recipe)));
+  if (header.checksum != header.checksum_with(recipe) || file.size() != header.frames_offset(header.faces))
+    throw damage();
   const std::vector<std::string> changes = recipe_changes(parse_recipe(recipe), generating_recipe(run));
   if (!changes.empty()) throw generating_refusal(run, fmt::format("is stale: {}", fmt::join(changes, "; ")));
   return header;
@@ -117,6 +114,7 @@ void adapt_recipe_to_noise(const RunDirectory& run, FileRecipe& recipe) {
     for (const Key& key : group.keys) recipe.erase(std::string(key.name));
   }
   recipe.erase("HDUR_MOVIE");
+  recipe.erase(run.parameters.text("SOURCE_TIME_FUNCTION_FILE"));
   recipe.erase(source_file("", run.parameters));
 
   const NoiseInput& noise = run.noise.value();
@@ -135,52 +133,33 @@ void write_generating_field(const RunDirectory& run, const GeneratingField& fiel
   GeneratingHeader header{{}, share.total, recipe.size(), field.sampling, 0};
   std::copy(generating_format.begin(), generating_format.end(), header.format.begin());
   header.checksum = header.checksum_with(recipe);
-  std::optional<OutputFile> file;
+  SharedOutputFile file(generating_field_path(run), ranks);
   if (ranks.is_root()) {
-    create_directories(kernel_folder(run));
-    file.emplace(generating_field_path(run));
-    file->append(bytes_of(std::span(&header, 1)));
-    file->append(recipe);
+    file.write_at(0, std::as_bytes(std::span(&header, 1)));
+    file.write_at(sizeof header, std::as_bytes(std::span(recipe)));
   }
-
   const std::size_t frames = field.sampling.count;
-  std::vector<std::int64_t> checksums(share.count);
   const auto frames_of = [&](std::size_t face) { return std::span(field.frames).subspan(face * frames, frames); };
+  std::vector<std::int64_t> checksums(share.count);
   parallel_for(share.count, [&](std::size_t f) { checksums[f] = header.face_checksum(share.first + f, frames_of(f)); });
-  std::string piece;
-  for (std::size_t face = 0; face < share.count; ++face) {
-    piece.append(bytes_of(frames_of(face))).append(bytes_of(std::array{checksums[face]}));
-    if (piece.size() < noise_message_bytes && face + 1 < share.count) continue;
-    file ? file->append(piece) : ranks.send(0, std::as_bytes(std::span(piece)));
-    piece.clear();
-  }
-  if (!file) return ranks.send(0, {});  // which ends its pieces
-  for (int rank = 1; rank < ranks.size(); ++rank) {
-    for (std::vector<std::byte> message; !(message = ranks.receive(rank)).empty();) file->append(bytes_of(message));
-  }
-  file->commit();
+  file.write_at(header.checksum_offset(share.first), std::as_bytes(std::span(checksums)));
+  file.write_at(header.frames_offset(share.first), std::as_bytes(std::span(field.frames)));
+  file.commit();
 }
 
-void check_generating_field(const RunDirectory& run) {
-  std::ifstream file;
-  read_generating_header(run, file);
-}
+void check_generating_field(const RunDirectory& run) { read_generating_header(run); }
 
 GeneratingField read_generating_field(const RunDirectory& run, const SurfaceShare& share) {
-  std::ifstream file;
-  const GeneratingHeader header = read_generating_header(run, file);
+  const GeneratingHeader header = read_generating_header(run);
   const std::size_t frames = header.sampling.count;
   GeneratingField field{header.sampling, LargeVector<FaceFrame>(share.count * frames)};
-  const auto frames_of = [&](std::size_t face) { return std::span(field.frames).subspan(face * frames, frames); };
   std::vector<std::int64_t> checksums(share.count);
-  file.seekg(static_cast<std::streamoff>(header.offset_of(share.first)));
-  for (std::size_t face = 0; face < share.count; ++face) {
-    if (!read_into(file, frames_of(face)) || !read_into(file, std::span(&checksums[face], 1))) {
-      throw generating_refusal(run, "is cut short");
-    }
-  }
+  const InputFile file(generating_field_path(run));
+  file.read_at(header.checksum_offset(share.first), std::as_writable_bytes(std::span(checksums)));
+  file.read_at(header.frames_offset(share.first), std::as_writable_bytes(std::span(field.frames)));
   parallel_for(share.count, [&](std::size_t face) {
-    if (checksums[face] == header.face_checksum(share.first + face, frames_of(face))) return;
+    const std::span own = std::span(field.frames).subspan(face * frames, frames);
+    if (checksums[face] == header.face_checksum(share.first + face, own)) return;
     throw generating_refusal(run, "is damaged: its values do not match their checksums");
   });
   return field;

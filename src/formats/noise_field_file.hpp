@@ -1,7 +1,7 @@
 /// The generating field between the steps of a noise simulation: one file, whatever the ranks that write and read it.
 ///
-/// It holds a header, the recipe of the field, and then for each face of the whole surface its frames and their
-/// checksum, all in the machine's byte order.
+/// It holds a header, the recipe of the field, a checksum for each face of the whole surface, and each face's frames,
+/// all in the machine's byte order.
 #pragma once
 
 #include "adjoint/noise_surface.hpp"

@@ -8,6 +8,7 @@
 #include "adjoint/noise_spectrum.hpp"
 #include "formats/adjoint_keys.hpp"
 #include "formats/fields.hpp"
+#include "formats/inventory.hpp"
 #include "formats/recipe.hpp"
 #include "formats/stored_traces.hpp"
 #include "formats/time_grid.hpp"
@@ -47,8 +48,10 @@ std::vector<double> read_noise_numbers(const std::string& file, std::size_t coun
 /// Step 3 has the adjoint stations in its run, but the number still counts those of step 1.
 std::vector<Station> noise_stations(const RunDirectory& run, Diagnostics& diagnostics) {
   if (!has_adjoint_sources(run.parameters)) return run.stations;
-  const std::string file = (run.path / "DATA/STATIONS").lexically_normal().string();
-  return parse_stations(read_text_file(file, longest_trace_file), file, diagnostics);
+  const std::string& chosen = run.parameters.text("STATION_FILE");
+  const std::string name = chosen.empty() ? "DATA/STATIONS" : chosen;
+  const std::string file = ((exists(run.path / name) ? run.path : run.shared_path) / name).lexically_normal().string();
+  return parse_inventory(run.parameters, {}, read_text_file(file, longest_trace_file), file, diagnostics);
 }
 
 double station_depth(const RunDirectory& run, const Station& station) {
@@ -69,7 +72,7 @@ Station read_main_station(const RunDirectory& run, NoiseInput& noise, Diagnostic
   }
   const std::string file = noise_file(run, "irec_main_noise");
   const std::string allowed =
-      fmt::format("the main station's number, from 1, among the {} of DATA/STATIONS within the mesh", stations.size());
+      fmt::format("the main station's number, from 1, among the {} stations within the mesh", stations.size());
   const double number = read_noise_numbers(file, 1, allowed).front();
   if (number < 1 || number > static_cast<double>(stations.size()) || number != std::floor(number)) {
     throw InputError({file}, fmt::format("{} is no station's number", number), allowed);
