@@ -66,8 +66,10 @@ void list_members(CLI::App& app, const Command& group) {
         ->group(group.name.empty() ? titles.at(static_cast<std::size_t>(member->section)) : "Commands");
   }
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
-  app.footer(fmt::format("`{} COMMAND --help` describes one. Exit status: 0 done, 2 bad input, 1 any other failure.",
-                         full_name(group)));
+  app.footer(
+      fmt::format("`{} COMMAND --help` describes one.\n"
+                  "Exit status: 0 done, 2 bad input, 75 stopped at a checkpoint, 1 any other failure.",
+                  full_name(group)));
 }
 
 /// Parsing it fills `arguments`.
