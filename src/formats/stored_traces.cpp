@@ -244,6 +244,12 @@ StoredTrace TraceStore::read(const Station& station, char component) const {
   const std::string own{band_letter(run_.output_grid.interval), 'X', component};
   const auto is_foreign = [&](const Entry& entry) { return entry.channel != own; };
   if (!std::all_of(found.begin(), found.end(), is_foreign)) std::erase_if(found, is_foreign);
+  // A run may write each trace in both formats. SAC has the date.
+  if (found.size() == 2 && found[0].channel == found[1].channel) {
+    const auto ends_in = [&](const char* end) { return found[0].file.ends_with(end) || found[1].file.ends_with(end); };
+    if (ends_in(".sem.sac"))
+      std::erase_if(found, [](const Entry& entry) { return entry.file.ends_with(".sem.ascii"); });
+  }
   if (found.size() > 1) {
     throw InputError({found[0].file},
                      fmt::format("and {} are both component {} of {}", found[1].file, component, station.code()),
