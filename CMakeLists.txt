@@ -29,6 +29,7 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 
+include(cmake/Sanitizers.cmake)
 include(cmake/Lehmann.cmake)
 include(cmake/Kernels.cmake)
 
