@@ -12,7 +12,7 @@ EventRun::EventRun(Solver& solver, const RunDirectory& run, std::optional<double
   if (run_.noise) noise_ = std::make_unique<NoisePass>(solver_, run_);
   together(solver_.ranks(), [&] {
     const Recording recording{run_.receivers, run_.output_grid, run_.parameters.flag("SAVE_SEISMOGRAMS_STRAIN")};
-    simulation_ = noise_ ? noise_->simulate(recording)
+    simulation_ = noise_ ? noise_->simulate(step, recording)
                          : std::make_unique<Simulation>(solver_.backend(), solver_.field(), solver_.problem(),
                                                         solver_.ranks(), step, run_.sources, recording);
   });

@@ -93,7 +93,7 @@ void ForwardRun::check_folders() const {
   const Parameters& parameters = run_.parameters;
   check_output_folder(run_.output_folder().lexically_normal());
   if (makes_kernels(parameters) || parameters.flag("SAVE_MESH_FILES")) check_output_folder(mesh_folder(run_));
-  if (makes_kernels(parameters) || parameters.flag("SAVE_FORWARD") || parameters.flag("MOVIE_VOLUME") ||
+  if (makes_kernels(parameters) || parameters.flag("SAVE_FORWARD") || parameters.flag("MOVIE_VOLUME") || run_.noise ||
       parameters.integer("NUMBER_OF_RUNS") > 1 || parameters.number("WALL_TIME_LIMIT_IN_MINUTES") > 0) {
     check_output_folder(kernel_folder(run_));
   }

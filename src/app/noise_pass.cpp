@@ -27,12 +27,11 @@ std::size_t NoisePass::device_budget() const {
   return device.info().is_gpu ? device.free_bytes() / solver_.device_choice().sharers / 4 : 0;
 }
 
-std::unique_ptr<Simulation> NoisePass::simulate(const Recording& recording) {
+std::unique_ptr<Simulation> NoisePass::simulate(double time_step, const Recording& recording) {
   const Discretization problem = solver_.problem();
-  auto simulation =
-      std::make_unique<Simulation>(solver_.backend(), solver_.field(), problem, solver_.ranks(),
-                                   source_ ? source_->time_step() : solver_.time_step(),
-                                   source_ ? std::span<const Source>() : run_.sources, recording, source_.get());
+  auto simulation = std::make_unique<Simulation>(
+      solver_.backend(), solver_.field(), problem, solver_.ranks(), source_ ? source_->time_step() : time_step,
+      source_ ? std::span<const Source>() : run_.sources, recording, source_.get());
   if (input_.is_generating) {
     generation_ =
         std::make_unique<NoiseGeneration>(solver_.backend(), solver_.field(), *simulation, problem,

@@ -17,8 +17,9 @@ class NoisePass {
   /// In steps 2 and 3, reads the generating field and the noise's distribution. Throws InputError.
   NoisePass(const Solver& solver, const RunDirectory& run);
 
-  /// Of the generating field in step 1, and else of the ensemble forward field. It may not outlive the pass.
-  [[nodiscard]] std::unique_ptr<Simulation> simulate(const Recording& recording);
+  /// Of the generating field in step 1. Otherwise it is of the ensemble forward field, and has the time step that step
+  /// 1 had. It may not outlive the pass.
+  [[nodiscard]] std::unique_ptr<Simulation> simulate(double time_step, const Recording& recording);
   /// For a pass that makes kernels: adds that of the noise's strength.
   void add_kernel_to(AdjointPass& adjoint);
   /// Has to be called after each step.

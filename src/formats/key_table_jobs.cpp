@@ -21,7 +21,7 @@ std::vector<Key> job_keys() {
     number_key("WALL_TIME_LIMIT_IN_MINUTES", 0.0, {0, year}, "Lehmann's own. The program writes a checkpoint and stops "
                "before it has run for this long; 0 for no limit.", without_noise),
     number_key("TIME_STEP_FACTOR", 1.0, {0.05, 1.25}, "Lehmann's own. Multiplies the time step that the solver has "
-               "measured. Lower it if an instability is blamed on the step; above 1 it can cause one.", without_noise),
+               "measured. Lower it if an instability is blamed on the step; above 1 it can cause one."),
     number_key("NUMBER_OF_SIMULTANEOUS_RUNS", 1, {1, 9999}, "The groups into which the ranks are split. Above 1, the "
                "events are in `run0001`, `run0002` and so on, unless `lehmann catalogue` lists them."),
     text_key("BROADCAST_SAME_MESH_AND_MODEL", "", "", never_counts),

@@ -4,12 +4,13 @@ import os
 import random
 import resource
 import shutil
+from pathlib import Path
 
 import h5py
 import pytest
-from driver import RunDirectory, call, overrides, program
+from driver import RunDirectory, call, misfit, overrides, program
 from jobs import ALWAYS, PATIENCE, TINY, checkpoint, results, run_part
-from kernels import TIMES, pulse, write_adjoint_sources
+from kernels import TIMES, pulse, read_kernel, write_adjoint_sources
 
 CHECKPOINT, STATE = "DATABASES_MPI/checkpoint.bin", "DATABASES_MPI/proc000000_save_forward_arrays.bin"
 
@@ -160,3 +161,14 @@ def test_a_stale_checkpoint_is_refused_with_what_has_changed(tiny, whole):
     assert tiny.files() == before
     assert "Resumed" in tiny.lehmann("run", NTSTEP_BETWEEN_OUTPUT_INFO=7, OUTPUT_SEISMOS_SAC_BINARY="T").stdout
     assert whole.items() < results(tiny).items()
+
+
+def test_the_mesh_and_the_forward_state_of_version_0_1_0_still_serve(tiny):
+    tiny.lehmann("run")
+    expected = tiny.traces()
+    shutil.copytree(Path(__file__).with_name("version_0.1.0"), tiny.databases)
+    tiny.lehmann("solve")
+    assert misfit(tiny.traces(), expected) < 1e-5
+    write_adjoint_sources(tiny, {"XX.WEST.MXZ": (TIMES, pulse(TIMES))})
+    tiny.lehmann("solve", SIMULATION_TYPE=3)
+    assert read_kernel(tiny, "beta").any()

@@ -58,7 +58,7 @@ def test_the_first_run_may_hold_the_par_file_and_the_mesh(job, alone):
     np.testing.assert_array_equal(job.events[2].traces(), alone[DEPTHS[2]])
 
 
-@pytest.mark.parametrize("ranks", [1, 6])
+@pytest.mark.parametrize("ranks", [1, pytest.param(6, marks=pytest.mark.long)])
 def test_a_bad_event_does_not_cost_the_others_which_are_not_run_again(job, alone, ranks):
     job.events[0].edit("CMTSOLUTION", "longitude: 24.5", "longitude: 124.5")
     job.events[1].output.write_text("a file in the folder's place")

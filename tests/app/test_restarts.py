@@ -57,7 +57,7 @@ def test_parts_give_the_bits_of_one_run_with_its_movies(tiny, whole, ranks):
     assert results(tiny) == results(whole)
 
 
-@pytest.mark.parametrize("field", [3, 4, 6])
+@pytest.mark.parametrize("field", [3, pytest.param(4, marks=pytest.mark.long), 6])
 def test_a_checkpoint_between_the_steps_of_a_frame_spoils_no_frame(tiny, whole, field):
     keys = MOVIES | {"MOVIE_VOLUME_TYPE": field, "NTSTEP_BETWEEN_FRAMES": 5, "MOVIE_START": 250, "MOVIE_STOP": 450}
     whole.lehmann("run", **keys)
@@ -84,6 +84,7 @@ def test_a_run_goes_on_with_other_ranks_and_back_ends(tiny, whole):
     assert misfit(last["strain_integral_ZZ"], expected["strain_integral_ZZ"]) < 1e-3
 
 
+@pytest.mark.long
 def test_a_checkpoint_has_the_same_layout_on_any_ranks(tiny, whole):
     def displacement(directory, ranks):
         run_part(directory, 1, 2, ranks=ranks)
