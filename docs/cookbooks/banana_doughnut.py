@@ -25,15 +25,15 @@ solver = lehmann.Solver(
     regional_mesh_cutoff=True,
     regional_mesh_cutoff_depth=2200,
     model="1D_isotropic_prem",
-    shortest_period=36,
+    shortest_period=45,
     record_length_in_minutes=(ARRIVAL + WIDTH / 2) / 60,
 )
-explosion = lehmann.MomentTensor(0, -20, 100, [1e18, 1e18, 1e18, 0, 0, 0], half_duration=14)
+explosion = lehmann.MomentTensor(0, -20, 100, [1e18, 1e18, 1e18, 0, 0, 0], half_duration=20)
 kernels = solver.gradient(explosion, [lehmann.Station("XX", "FAR", 0, 20)], delay, parameters=["vp", "vs"]).kernels
 
-# A planet that is 1% faster everywhere takes 1% off the traveltime.
+# A planet that is 1% faster everywhere takes 1% off the traveltime, and changes the pulse a little.
 traveltime = -np.sum((kernels["vp"] + kernels["vs"]) * solver.points.volume, dtype=float)
-print(f"the kernels add up to a traveltime of {traveltime:.0f} s")
+print(f"the kernels add up to {traveltime:.0f} s")
 
 figure, (along, across) = plt.subplots(1, 2, figsize=(8.5, 3), width_ratios=[2, 1], layout="constrained")
 depth = np.linspace(0, 2100, 141)[:, None]

@@ -1,6 +1,7 @@
 """The package's solver, against the command line and against theory."""
 
 import dataclasses
+import io
 import os
 import signal
 import subprocess
@@ -11,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import obspy
 import pytest
-from driver import REGION, RunDirectory, call, misfit
+from driver import CMTSOLUTION, REGION, RunDirectory, call, misfit
 from obspy.core.inventory import Channel, Inventory, Network, Station
 from small_region import EVENT, MOMENT, SETTINGS, STATIONS, blob, small_grid
 
@@ -78,8 +79,8 @@ def test_a_run_directory_gives_the_defaults_and_gets_no_file(directory):
         solver.run()
 
 
-def test_obspys_events_and_inventories_mean_what_their_files_do(solver, plain, directory):
-    event = obspy.read_events(directory.data / "CMTSOLUTION")[0]
+def test_obspys_events_and_inventories_mean_what_their_files_do(solver, plain):
+    event = obspy.read_events(io.BytesIO(b" " + CMTSOLUTION.encode()), "CMTSOLUTION")[0]  # its first column is blank
     sensor = Channel("BHZ", "", 41.5, 27, 0, 30000)
     stations = [Station("MID", 40, 25, 0), Station("DEEP", 41.5, 27, 0, [sensor])]
     stations.append(Station("GONE", 40, 26, 0, end_date=obspy.UTCDateTime(1990, 1, 1)))
