@@ -5,6 +5,7 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <thread>
 
 #include "app/signals.hpp"
@@ -93,7 +94,22 @@ int exit_status_of(const Communicator& ranks, const std::optional<std::filesyste
 void run_to_exit(const Communicator& ranks, const std::optional<std::filesystem::path>& run_directory,
                  const std::function<void()>& command) {
   ignore_file_size_signal();
-  leave(exit_status_of(ranks, run_directory, command));
+  const int status = exit_status_of(ranks, run_directory, command);
+  if (run_directory) leave_run(ranks, *run_directory, status);
+  leave(status);
+}
+
+void leave_run(const Communicator& ranks, const std::filesystem::path& run_directory, int status) {
+  if (ranks.is_root() && status != exit_bad_input) {
+    const std::filesystem::path mark = run_directory / "OUTPUT_FILES/stopped.txt";
+    std::error_code absent;
+    remove(mark, absent);
+    if (status == exit_interrupted) {
+      create_directory(mark.parent_path(), absent);
+      std::ofstream(mark) << "The run was stopped at a checkpoint. The same command goes on from there.\n";
+    }
+  }
+  leave(status == exit_interrupted ? exit_failure : status);
 }
 
 void leave(int status) {

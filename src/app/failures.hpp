@@ -10,8 +10,8 @@
 
 namespace lehmann {
 
-/// The last is EX_TEMPFAIL of sysexits.h: the same command will go on.
-inline constexpr int exit_failure = 1, exit_bad_input = 2, exit_interrupted = 75;
+/// The last is known only within the program: see `leave_run`.
+inline constexpr int exit_failure = 1, exit_bad_input = 2, exit_interrupted = -1;
 
 /// A run ends before its results, with a checkpoint of what it has done. All ranks throw it together.
 class Interruption : public std::exception {
@@ -43,6 +43,10 @@ int exit_status_of(const Communicator& ranks, const std::optional<std::filesyste
 /// The same, and then it ends the process.
 [[noreturn]] void run_to_exit(const Communicator& ranks, const std::optional<std::filesystem::path>& run_directory,
                               const std::function<void()>& command);
+
+/// `leave`, for a simulation. One that was interrupted has failed, and says in OUTPUT_FILES/stopped.txt that the same
+/// command will go on.
+[[noreturn]] void leave_run(const Communicator& ranks, const std::filesystem::path& run_directory, int status);
 
 /// Every rank calls it. No destructor runs: the system frees a mesh much sooner than they would.
 [[noreturn]] void leave(int status);

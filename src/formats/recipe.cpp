@@ -15,6 +15,7 @@ namespace lehmann {
 namespace {
 
 constexpr const char* layers_entry = "layers";
+constexpr const char* version_entry = "Lehmann";
 
 Checksum file_checksum(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -83,7 +84,7 @@ FileRecipe mesh_recipe(const RunDirectory& run) {
                                                "ANGULAR_WIDTH_", "CENTER_",         "GAMMA_ROTATION_AZIMUTH",
                                                "REGIONAL_MESH_", "MODEL",           "USE_FULL_TISO_MANTLE",
                                                "ELLIPTICITY",    "TOPOGRAPHY"};
-  FileRecipe recipe{{"Lehmann", LEHMANN_VERSION}, {layers_entry, layering_checksum(run).text()}};
+  FileRecipe recipe{{version_entry, LEHMANN_VERSION}, {layers_entry, layering_checksum(run).text()}};
   for (const auto& setting : run.parameters.settings()) {
     const auto names_it = [&](std::string_view prefix) { return setting.first.starts_with(prefix); };
     const bool shapes_it = setting.first == "LENGTH_OF_DAY_IN_SECONDS" && run.parameters.flag("ELLIPTICITY");
@@ -153,6 +154,7 @@ FileRecipe parse_recipe(std::string_view text) {
 }
 
 std::vector<std::string> recipe_changes(FileRecipe then, FileRecipe now) {
+  then.erase(version_entry), now.erase(version_entry);  // it only says who wrote the file
   for (const auto& [name, value] : then) now.try_emplace(name, "not used");
   std::vector<std::string> changes;
   for (const auto& [name, value] : now) {

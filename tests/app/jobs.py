@@ -17,7 +17,7 @@ TINY = REGION | {
     "LENGTH_OF_DAY_IN_SECONDS": 8000,
     "ABSORBING_CONDITIONS": ".true.",
 }
-INTERRUPTED = 75
+INTERRUPTED = 1
 ALWAYS = {"CHECKPOINT_INTERVAL_IN_MINUTES": 1e-9}
 PATIENCE = 120  # seconds, after which a job counts as hung
 RESULTS = re.compile(r"\.sem\.|kernel|src_frechet|misfit|\.p?vtu|\.pvd|seismograms")

@@ -153,7 +153,9 @@ def test_sigusr1_saves_and_sigterm_stops(tiny, long_run):
     assert 0 < float(first) < float(second) < 100
     assert "End of the simulation" not in (tiny.output / "output_solver.txt").read_text()
     assert not list(tiny.output.glob("error_message*"))
+    assert (tiny.output / "stopped.txt").exists()
     assert f"Resumed  at {second}%" in tiny.lehmann("run", **LONG).stdout
+    assert not (tiny.output / "stopped.txt").exists()
     assert results(tiny) == results(long_run)
 
 
@@ -191,6 +193,7 @@ def test_a_wall_time_limit_stops_the_run_for_the_next_job(tiny, long_run):
 def test_a_limit_in_which_a_kernel_run_gains_nothing_ends_the_chain_of_jobs(tiny):
     prepare_adjoint(tiny)
     assert "too short" in tiny.lehmann("run", status=1, SIMULATION_TYPE=3, WALL_TIME_LIMIT_IN_MINUTES=1e-6).stderr
+    assert not (tiny.output / "stopped.txt").exists()
 
 
 def test_a_run_that_is_killed_at_20_moments_loses_nothing(tiny, whole):

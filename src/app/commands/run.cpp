@@ -19,11 +19,11 @@ void simulate(const Request& request, MeshSource source, const Communicator& ran
   catch_checkpoint_signal();
   run_to_exit(ranks, request.directory, [&] {
     if (const EventJob job = planned(request, ranks, events); job.list.size() > 0) {
-      leave(run_events(request, job, source, ranks));
+      leave_run(ranks, request.directory, run_events(request, job, source, ranks));
     }
     ForwardRun run(request, source, ranks);
     run.complete();
-    leave(EXIT_SUCCESS);
+    leave_run(ranks, request.directory, EXIT_SUCCESS);
   });
 }
 
