@@ -92,7 +92,7 @@ def _colours(values: Floats, is_signed: bool, limits: Sequence[float] | None, co
     if limits is not None:
         low, high = sorted(limits)
     elif is_signed or finite.min() < 0:
-        high = max(typical_peak(finite, 99.8 if is_signed else 99), 1e-3 * is_signed) or 1
+        high = max(typical_peak(finite, 99.8 if is_signed else 98), 1e-3 * is_signed) or 1
         low = -high
     else:
         low, high = np.percentile(finite, [0.2, 99.8])

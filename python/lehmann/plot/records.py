@@ -109,7 +109,7 @@ def record_section(
             _draw_station(axes, traces, colours, span, position, height)
             for begin, end in windows.get((code, component), []):
                 if end - begin < 0.9 * np.ptp(traces[0].times):  # a window over the whole record says nothing
-                    axes.fill_between([begin, end], position - height, position + height, color="#ffe9a8", lw=0)
+                    axes.fill_between([begin, end], position - height / 2, position + height / 2, color="#ffe9a8", lw=0)
             axes.set_xlim(span[0], span[1])
         axes.set(xlabel="Time (s)", title=COMPONENT_NAMES[component].capitalize())
         axes.spines[["top", "right"]].set_visible(False)
