@@ -42,8 +42,8 @@ Python_add_library(lehmann_python MODULE WITH_SOABI ${sources})
 target_link_libraries(lehmann_python PRIVATE lehmann_app pybind11::headers)
 set_target_properties(lehmann_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
                                                 CXX_VISIBILITY_PRESET hidden)
-# The work is done in the libraries, and optimising pybind11 would only slow the build.
-target_compile_options(lehmann_python PRIVATE -O0)
+# More would only slow the build. With less, the libraries could be linked to slow copies of their inline functions.
+target_compile_options(lehmann_python PRIVATE $<$<CONFIG:Release>:-O1>)
 # Python has other modules with their own copies of fmt and of CUDA's runtime.
 target_link_options(lehmann_python PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS lehmann_python DESTINATION ${installed} COMPONENT programs)

@@ -34,12 +34,12 @@ def compare(program: str, directory: Path, repeats: int) -> None:
     def command(*words: str) -> None:
         subprocess.run([program, *words, directory], check=True, stdout=subprocess.DEVNULL)
 
-    def call(method: Callable[[Solver], object]) -> None:
-        method(Solver(directory, progress=False))
+    def call(method: str) -> None:
+        getattr(Solver(directory, progress=False), method)()
 
     command("run", "--set", "OUTPUT_SEISMOS_SAC_BINARY=T", "--set", "OUTPUT_SEISMOS_ASCII_TEXT=F", "--set", "GRAVITY=F")
     (directory / "OUTPUT_FILES").rename(directory / "OBSERVED")
-    jobs = {"run": Solver.record, "gradient --misfit-only": Solver.misfit, "gradient": Solver.gradient}
+    jobs = {"run": "record", "gradient --misfit-only": "misfit", "gradient": "gradient"}
     for words, method in jobs.items():
         pair = partial(command, *words.split()), partial(call, method)
         line, package = np.median([[seconds(work) for work in pair] for _ in range(repeats)], axis=0)

@@ -39,7 +39,7 @@ figure, (along, across) = plt.subplots(1, 2, figsize=(8.5, 3), width_ratios=[2, 
 depth = np.linspace(0, 2100, 141)[:, None]
 for panel, reach, title in [(along, 25, "Along the path"), (across, 12, "Across its middle")]:
     degrees = np.linspace(-reach, reach, 12 * reach)
-    values = solver.sample(kernels["vp"], *((0, degrees) if panel is along else (degrees, 0)), depth)
+    values = solver.sample(kernels["vp"], degrees * (panel is across), degrees * (panel is along), depth)
     x, y = (6371 - depth) * np.sin(np.radians(degrees)), (6371 - depth) * np.cos(np.radians(degrees))
     colours = panel.pcolormesh(x, y, 1e7 * values, cmap="RdBu", vmin=-3, vmax=3, shading="gouraud")
     panel.set(title=title, aspect=1, frame_on=False, xticks=[], yticks=[])

@@ -116,4 +116,5 @@ def _gaussian_mean(axis: Doubles, width: float, period: float | None) -> Doubles
     if period:
         apart = (apart + period / 2) % period - period / 2
     weights: Doubles = np.exp(-0.5 * (apart / width) ** 2) * np.gradient(axis)
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from .errors import InputError
 
@@ -36,7 +37,7 @@ class MomentTensor:
     longitude: float
     depth: float
     """In km."""
-    moment: Sequence[float]
+    moment: ArrayLike
     """Mrr, Mtt, Mpp, Mrt, Mrp and Mtp in N m, with r up, t south and p east."""
     _: KW_ONLY
     half_duration: float = 0
@@ -59,7 +60,7 @@ class Force:
     longitude: float
     depth: float
     """In km."""
-    force: Sequence[float]
+    force: ArrayLike
     """East, north and up, in N."""
     _: KW_ONLY
     half_duration: float = 0
@@ -147,7 +148,7 @@ def given_event(event: EventLike) -> Given:
         from obspy import Catalog
 
         return Given(("event", _written(event if isinstance(event, Catalog) else Catalog([event]), "QUAKEML")), keys)
-    sources = list(event) if isinstance(event, Iterable) else [event]
+    sources: list[Any] = list(event) if isinstance(event, Iterable) else [event]
     forces = all(isinstance(source, Force) for source in sources)
     if not forces and not all(isinstance(source, MomentTensor) for source in sources):
         raise TypeError("an event is ObsPy's, a path, a MomentTensor or a Force, or a list of one of these two")
@@ -185,7 +186,7 @@ def _written(document: Any, form: str, **options: str) -> bytes:
     return buffer.getvalue()
 
 
-def _numbers(name: str, values: Sequence[float], count: int) -> np.ndarray[Any, np.dtype[np.float64]]:
+def _numbers(name: str, values: ArrayLike, count: int) -> NDArray[np.float64]:
     numbers = np.asarray(values, float)
     if numbers.shape != (count,):
         raise InputError(f"error: the {name} has the shape {numbers.shape}\n    allowed: {count} numbers")

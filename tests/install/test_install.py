@@ -1,6 +1,5 @@
 """Each way of installing, used from outside the checkout. Only the long test compiles Lehmann again."""
 
-import os
 import shutil
 import site
 import sys
@@ -42,8 +41,7 @@ def check_main_job(prefix, python, tmp_path, finished, monkeypatch):
     directory = RunDirectory(tmp_path / "run", REGION)
     call([prefix / "bin/lehmann", "run"], cwd=directory.path)
     assert misfit(directory.traces(), finished.traces()) < 1e-4
-    call([prefix / "bin/lehmann", "plot", "map", "--output", "map.png"], cwd=directory.path)
-    assert (directory.path / "map.png").read_bytes().startswith(b"\x89PNG")
+    assert "--dpi" in call([prefix / "bin/lehmann", "plot", "map", "--help"], cwd=directory.path).stdout
 
     if python == sys.executable:
         monkeypatch.setenv("PYTHONPATH", str(prefix / "lib/python3/dist-packages"))
@@ -56,6 +54,8 @@ def test_cmake_installs_all_that_a_run_needs(prefix, tmp_path, finished, monkeyp
     check_main_job(prefix, sys.executable, tmp_path, finished, monkeypatch)
     assert not [file for file in prefix.rglob("*") if not file.resolve().is_relative_to(prefix)]
     call([prefix / "bin/xmeshfem3D"], cwd=tmp_path / "run")
+    call([prefix / "bin/lehmann", "plot", "map"], cwd=tmp_path / "run")
+    assert (tmp_path / "run/map.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_find_package_gives_the_solver_to_another_program(prefix, tmp_path, finished):
@@ -105,7 +105,6 @@ def test_a_wheel_gives_the_package_and_the_command(tmp_path, finished, monkeypat
 
 @pytest.mark.long
 def test_pip_builds_the_last_commit_from_its_git_url(tmp_path, finished, monkeypatch):
-    monkeypatch.setenv("CMAKE_BUILD_PARALLEL_LEVEL", os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", str(os.cpu_count())))
     prefix, python = pip_install(tmp_path, f"git+{CHECKOUT.as_uri()}")
     check_main_job(prefix, python, tmp_path, finished, monkeypatch)
     call([prefix / "bin/xmeshfem3D"], cwd=tmp_path / "run")

@@ -188,7 +188,9 @@ def test_observations_are_placed_by_their_dates(solver, plain):
 
 
 def test_the_objective_has_its_true_gradient(solver, observed):
-    objective = lehmann.Objective(solver, [(EVENT, STATIONS, observed)], small_grid(), parameters=["vs", "vp"], unit=0.01)
+    objective = lehmann.Objective(
+        solver, [(EVENT, STATIONS, observed)], small_grid(), parameters=["vs", "vp"], unit=0.01
+    )
     x, direction = np.random.default_rng(1).normal(size=(2, objective.size))
     value, gradient = objective(x)
     slope = (objective(x + direction)[0] - objective(x - direction)[0]) / 2
