@@ -256,8 +256,7 @@ TEST(KernelsOfAGlobe, PredictBothCores) {
                {{"fluid density", 2450, 2000, true, relative(&PointModel::density, &PointSensitivity::density, 0.04)},
                 {"fluid modulus", 2450, 2000, true, relative(&PointModel::c, &PointSensitivity::c, 0.04)},
                 {"inner density", 0, 1200, false, relative(&PointModel::density, &PointSensitivity::density, 0.1)},
-                {"inner L", 0, 1200, false, relative(&PointModel::l, &PointSensitivity::l, 0.08)},
-                {"inner 1 / Q", 0, 1200, false, relative(&PointModel::loss, &PointSensitivity::loss, 0.6)}});
+                {"inner L", 0, 1200, false, relative(&PointModel::l, &PointSensitivity::l, 0.08)}});
 }
 
 const MeshSpec small_region{.chunks = 1, .nex_xi = 8, .nex_eta = 8};
@@ -318,6 +317,21 @@ TEST(KernelsOfARegion, PredictQInLayersThatDifferWidely) {
   }
 }
 
+TEST(KernelsOfARegion, PredictBothCoresBetweenAbsorbingFaces) {
+  MeshSpec spec = deep_region;
+  spec.cutoff_depth = 4700;  // well below the changes, whose effect on the faces the kernels leave out
+  Inversion inversion(spec, every_switch, default_backend(), layered_planet());
+  inversion.move_to_depth(1400);
+  expect_exact(inversion,
+               {{"fluid density", 3600, 700, true, relative(&PointModel::density, &PointSensitivity::density, 0.05)},
+                {"fluid modulus", 3600, 700, true, relative(&PointModel::c, &PointSensitivity::c, 0.05)},
+                {"inner density", 2700, 450, false, relative(&PointModel::density, &PointSensitivity::density, 0.08)},
+                {"inner A", 2700, 450, false, relative(&PointModel::a, &PointSensitivity::a, 0.04)},
+                {"inner C", 2700, 450, false, relative(&PointModel::c, &PointSensitivity::c, 0.04)},
+                {"inner L", 2700, 450, false, relative(&PointModel::l, &PointSensitivity::l, 0.08)},
+                {"inner 1 / Q", 2700, 450, false, relative(&PointModel::loss, &PointSensitivity::loss, 0.8)}});
+}
+
 // Gravity stays that of the undeformed planet, so layers that stretch carry its gradient along, which is no part of a
 // boundary's kernel. That cancels between the two thin layers on each side.
 TEST(BoundaryKernels, PredictHillsOnEachKindOfDiscontinuity) {
@@ -376,11 +390,13 @@ TEST(KernelsOfARegion, HaveTheSameBitsWhateverTheBudget) {
 
 TEST(KernelsOfARegion, AreTheSameOnEveryBackEnd) {
   const KernelChoice choice{.hessian = true, .boundaries = true, .device_budget = 2'000'000, .host_budget = generous};
-  const Sensitivity expected = Inversion(small_region).sensitivity(choice);
+  const auto kernels_on = [&](Backend& backend) {
+    return Inversion(deep_region, every_switch, backend, layered_planet()).sensitivity(choice);
+  };
+  const Sensitivity expected = kernels_on(default_backend());
   for (const std::unique_ptr<Backend>& backend : available_backends()) {
     SCOPED_TRACE(backend->info().name);
-    // Point by point, round-off is large here: the block drifts as a whole, and a period is 400 steps long.
-    expect_same(Inversion(small_region, every_switch, *backend).sensitivity(choice), expected, 0.01);
+    expect_same(kernels_on(*backend), expected, 0.005);
     EXPECT_EQ(backend->bytes_in_use(), 0);
   }
 }

@@ -121,6 +121,33 @@ def test_model_update_as_the_peer_does_it(meshed, run, tmp_path):
     np.testing.assert_allclose(*(m["vph"] ** 2 - 4 / 3 * m["vsh"] ** 2 for m in (new, old)), rtol=1e-5)
 
 
+def test_conjugate_gradients_add_a_share_of_the_last_direction(meshed, run, tmp_path):
+    (tmp_path / "topo").symlink_to(meshed.databases)
+    (tmp_path / "INPUT_MODEL").symlink_to(meshed.databases)
+    old, now, last = 1e-15 * np.random.default_rng(2).normal(size=(3, 4, *meshed.depth.shape))
+    kernels = [f"{name}_kernel_smooth" for name in ("bulk_c", "bulk_betav", "bulk_betah", "eta")]
+    directions, folder = ["dbulk_c", "dbetav", "dbetah", "deta"], tmp_path / "KERNELS/OUTPUT_SUM.old"
+    meshed.write(tmp_path / "INPUT_GRADIENT", **dict(zip(kernels, now, strict=True)))
+    assert "OUTPUT_SUM.old/proc000000_reg1_bulk_c_kernel_smooth.bin" in run("xadd_model_tiso_cg 0.01", status=2).stderr
+
+    def check(direction, ranks=1):
+        run("xadd_model_tiso_cg 0.01", ranks=ranks)
+        assert (
+            misfit(1e15 * np.array([read(tmp_path / "INPUT_GRADIENT", d) for d in directions]), 1e15 * direction) < 1e-6
+        )
+        change = np.log(read(tmp_path / "OUTPUT_MODEL", "vsv_new") / read(meshed.databases, "vsv"))
+        largest = np.abs(direction[1:3, abs(meshed.depth - 75) <= 25]).max()
+        np.testing.assert_allclose(change, 0.01 * direction[1] / largest, atol=1e-6)
+
+    share = np.vdot(now - old, now) / np.vdot(old, old)
+    meshed.write(folder, **dict(zip(kernels, old, strict=True)))
+    check(-now - share * old)
+    meshed.write(folder, **dict(zip(directions, last, strict=True)))
+    check(-now + share * last, ranks=2)
+    meshed.write(folder, **dict(zip(kernels, 2 * now, strict=True)))
+    check(-now)  # a negative share starts the search afresh
+
+
 def test_export(meshed, run, tmp_path):
     meshed.write(tmp_path / "in", depth=meshed.depth)
     run("lehmann field export depth in depth.vtkhdf --points all")
@@ -231,3 +258,37 @@ def test_files_of_another_mesh_are_read_by_position(meshed, run, tmp_path):
     np.testing.assert_allclose(read(other.databases, "vsv"), expected, rtol=1e-3)
     run("xinterpolate_model DATABASES_MPI other/DATA/GLL other/DATABASES_MPI out")
     np.testing.assert_allclose(read(tmp_path / "out", "vsv"), expected, rtol=1e-4)
+
+
+def test_files_in_a_foreign_order_are_read_and_written_back(meshed, run, tmp_path):
+    """The elements are shuffled among three slices and turned, and their points renumbered."""
+    random = np.random.default_rng(3)
+    order = random.permutation(len(meshed.depth))
+
+    def foreign(values):
+        return np.array([np.rot90(values[element], element % 4, axes=(1, 2)) for element in order])
+
+    model = {name: read(meshed.databases, name) for name in TISO}
+    model["vsv"] = model["vsv"] * (1 + 0.05 * np.sin(meshed.points[..., 1] / 150) + meshed.depth / 5000)
+    directory = with_model_files(meshed, tmp_path / "run", [])
+    for number, part in enumerate(np.array_split(np.arange(len(order)), 3)):
+        points = (foreign(meshed.points)[part] / RADIUS_KM).astype("f4").reshape(-1, 3)
+        unique, numbers = np.unique(points, axis=0, return_inverse=True)
+        with FortranFile(directory.data / f"GLL/proc{number:06}_reg1_solver_data.bin", "w") as file:
+            for record in (np.int32([len(part)]), np.int32([len(unique)]), *unique.T, np.int32(numbers + 1)):
+                file.write_record(record)
+            file.write_record(np.ones(len(part), "i4"))  # the peer's files go on
+        for name, values in model.items():
+            with FortranFile(directory.data / f"GLL/proc{number:06}_reg1_{name}.bin", "w") as file:
+                file.write_record(foreign(values)[part].astype("f4"))
+
+    directory.lehmann("mesh")
+    assert "by position" in (directory.output / "output_mesher.txt").read_text()
+    kernel = random.normal(size=(len(order), 1, 1, 1)) + meshed.points[..., 0] / 100
+    meshed.write(directory.databases, beta_kernel=kernel)
+    run("xinterpolate_model run/DATABASES_MPI run/DATABASES_MPI run/DATA/GLL back")
+    run("lehmann field interpolate beta_kernel run/DATABASES_MPI run/DATABASES_MPI run/DATA/GLL back", ranks=2)
+    for name, values in model.items():
+        np.testing.assert_allclose(read(directory.databases, name), values, rtol=1e-3, err_msg=name)
+        np.testing.assert_allclose(read(tmp_path / "back", name), foreign(values), rtol=1e-3, err_msg=name)
+    np.testing.assert_allclose(read(tmp_path / "back", "beta_kernel"), foreign(kernel), atol=1e-3)

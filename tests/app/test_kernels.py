@@ -5,9 +5,9 @@ import shutil
 import h5py
 import numpy as np
 import pytest
-from driver import RADIUS_KM, REGION, RunDirectory, call, has_device, misfit, program
+from driver import RADIUS_KM, REGION, TAUP_MODEL, RunDirectory, call, has_device, misfit, program
 from kernels import TIMES, pulse, read_kernel, write_adjoint_sources
-from scipy.io import FortranFile
+from scipy.io import FortranFile, netcdf_file
 
 ISOTROPIC = ["rho", "alpha", "beta", "rhonotprime", "kappa", "mu", "bulk_c", "bulk_beta", "qmu"]
 STATE = "proc000000_save_forward_arrays.bin"
@@ -206,6 +206,63 @@ def test_the_mask_falls_to_zero_at_the_source_and_the_hessian_peaks_near_an_end_
     )
 
 
+def test_the_strain_hessians_are_the_kernels_of_the_sources_second_derivative(tmp_path):
+    keys = {"MODEL": "1D_isotropic_prem", "ATTENUATION": "F", "ROTATION": "F", "SAVE_MESH_FILES": "T"}
+    directory = RunDirectory(tmp_path, REGION | keys)
+    directory.lehmann("run", SAVE_FORWARD="T")
+    x = (TIMES - 55) / 15
+    write_adjoint_sources(directory, {"XX.WEST.MXZ": (TIMES, np.exp(-x * x))})
+    directory.lehmann("run", SIMULATION_TYPE=3, APPROXIMATE_HESS_KL="T")
+    unit = 1.6487e18 * 930.02
+    normal, bulk, shear = (read_kernel(directory, f"hess_{name}") / unit for name in ("rho", "kappa", "mu"))
+    write_adjoint_sources(directory, {"XX.WEST.MXZ": (TIMES, (4 * x * x - 2) / 15**2 * np.exp(-x * x))})
+    directory.lehmann("run", SIMULATION_TYPE=3)
+
+    rho, vp, vs = (directory.slice_values(0, 1, name) for name in ("rho", "vp", "vs"))
+    kappa, mu = 1e18 * rho * (vp**2 - 4 / 3 * vs**2), 1e18 * rho * vs**2  # in Pa, times m³ per km³
+    assert misfit(-kappa * bulk / 3, read_kernel(directory, "kappa").astype(float)) < 0.01
+    assert misfit(-mu * (shear - 2 * normal + 2 * bulk / 9), read_kernel(directory, "mu").astype(float)) < 0.01
+
+
+def read_boundary(directory, name, region=1):
+    """The kernel for km of height and km² of area, and its points' positions in km and areas."""
+    kernel, points = (
+        np.concatenate([np.fromfile(file, "f4")[1:-1] for file in sorted(directory.databases.glob(pattern))])
+        for pattern in (f"proc*_reg{region}_{name}_kernel.bin", f"proc*_reg{region}_{name}_points.bin")
+    )
+    points = points.reshape(len(kernel), 4).astype(float)
+    return kernel / 1000, RADIUS_KM * points[:, :3], points[:, 3]
+
+
+def test_the_moho_kernel_predicts_a_thinner_crust_on_any_number_of_ranks(tmp_path):
+    keys = {
+        "MODEL_FILE": "DATA/model.nd",
+        "TOPOGRAPHY": "F",
+        "ELLIPTICITY": "F",
+        "NPROC_XI": 2,
+        "SAVE_KERNELS_BOUNDARY": "T",
+    }
+    directory = RunDirectory(tmp_path, REGION | keys)
+    write_adjoint_sources(directory, VERTICAL)
+
+    def misfit_with(depth):
+        (directory.data / "model.nd").write_text(TAUP_MODEL.replace("\n30 ", f"\n{depth} "))
+        directory.lehmann("run", SAVE_FORWARD="T")
+        return 0.25 * pulse(TIMES) @ directory.trace("XX.WEST.MXZ")[1]
+
+    change = misfit_with(29.5) - misfit_with(30.5)
+    misfit_with(30)
+    directory.lehmann("run", SIMULATION_TYPE=3)
+    kernel, positions, areas = read_boundary(directory, "moho")
+    np.testing.assert_allclose(np.linalg.norm(positions, axis=1), RADIUS_KM - 30, atol=0.01)
+    assert areas.sum() == pytest.approx(4 * np.arcsin(np.sin(np.radians(5)) ** 2) * (RADIUS_KM - 30) ** 2, rel=1e-4)
+    # Seven eighths of this kernel cancel in the sum.
+    assert kernel @ areas == pytest.approx(change, abs=0.01 * np.abs(kernel) @ areas)
+    assert kernel @ areas / change == pytest.approx(1, abs=0.1)
+    directory.lehmann("run", ranks=3, SIMULATION_TYPE=3)
+    assert misfit(read_boundary(directory, "moho")[0], kernel) < 1e-3
+
+
 def test_a_regular_grid_samples_the_slices(again):
     (again.data / "kl_reg_grid.txt").write_text("# steps\n1 0.5\n6371 5\n6251.0\t1\n4000 10\n")
     again.lehmann("run", ranks=2, SAVE_REGULAR_KL="T", NPROC_XI=1)
@@ -214,6 +271,15 @@ def test_a_regular_grid_samples_the_slices(again):
     assert len(below) == 19 * 73
     assert not below.any()
     assert not middle.reshape(181, 721)[:, 70:].any()
+
+    for name, depth, binary in (("regular", 0, surface), ("regular_2", 120, middle)):
+        with netcdf_file(again.databases / f"kernels_{name}.nc", mmap=False) as file:
+            values, latitudes = file.variables["beta_kernel"], file.variables["latitude"][:]
+            assert values.dimensions == ("depth", "latitude", "longitude")
+            assert list(file.variables["depth"][:]) == [depth]
+            assert np.array_equal(np.nan_to_num(values[:]).ravel(), binary)
+            assert np.abs(latitudes[np.isfinite(values[0]).any(axis=1)] - 40).max() <= 5
+            assert {f"{kernel}_kernel" for kernel in ISOTROPIC} < file.variables.keys()
 
     # The centre of the chunk is a point of the mesh, where the elements that meet may differ.
     positions, kernel = again.slice_points(0, 1)[0], read_kernel(again, "beta")
@@ -235,6 +301,10 @@ def test_both_cores_have_kernels_whatever_the_ranks(tmp_path):
         directory.edit("CMTSOLUTION", "depth: 60", "depth: 2800")
         directory.lehmann("run", SAVE_FORWARD="T")
         write_adjoint_sources(directory, {"XX.MID.LXZ": (times, pulse(times / 4 - 80))})
-        directory.lehmann("run", ranks=ranks, SIMULATION_TYPE=3)
+        directory.lehmann("run", ranks=ranks, SIMULATION_TYPE=3, SAVE_KERNELS_BOUNDARY="T")
     assert_same_kernels(four, one, 5e-3, ["rho", "alpha"], region=2)
     assert_same_kernels(four, one, 5e-3, ["rho", "alpha", "beta", "qmu"], region=3)
+    for name, region, radius in (("d400", 1, 5971), ("d670", 1, 5701), ("CMB", 1, 3480), ("ICB", 2, 1221.5)):
+        kernel, _, areas = read_boundary(one, name, region)
+        assert areas.sum() == pytest.approx(4 * np.pi * radius**2, rel=5e-3)
+        assert misfit(read_boundary(four, name, region)[0], kernel) < 5e-3
