@@ -14,7 +14,7 @@ class Products {
   /// Beside the products for density, Love's moduli and Q, it sums those for the 21 constants of the `stiffness`, for
   /// the approximate `hessian`, and for the relief of the `boundaries`.
   Products(Device& device, const Discretization& problem, const Communicator& ranks, bool stiffness, bool hessian,
-           bool boundaries = false);
+           bool boundaries);
 
   void clear();
   /// Has to be called every `interval` seconds of the adjoint run. With `for_frame`, `add_strains` follows.

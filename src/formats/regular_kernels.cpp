@@ -152,7 +152,8 @@ std::list<GridBlock> open_grid_blocks(const std::filesystem::path& folder, const
 }  // namespace
 
 RegularGrid read_regular_grid(const RunDirectory& run, Diagnostics& diagnostics) {
-  const std::string file = (run.path / "DATA/kl_reg_grid.txt").lexically_normal(), text = read_text_file(file, 1 << 20);
+  const std::string file = (run.shared_path / "DATA/kl_reg_grid.txt").lexically_normal(),
+                    text = read_text_file(file, 1 << 20);
   const std::vector<Line> lines = content_lines(text);
   if (lines.size() < 2) {
     throw InputError({file}, "has no layer",

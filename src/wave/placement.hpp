@@ -40,5 +40,3 @@ struct Load {
 Load receiver_load(const Discretization& problem, const Site& site, Vec3 axis);
 
 }  // namespace lehmann
-
-#include "wave/spreading.hpp"
