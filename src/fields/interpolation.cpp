@@ -111,14 +111,15 @@ FieldSite SiteFinder::site_in(int element, Vec3 position, Vec3 start) const {
   return {element, reference, inside == reference ? 0 : norm(frame_in(mesh_, element, inside).position - position)};
 }
 
-FieldSite SiteFinder::nearest(Vec3 position, int guess) const {
+FieldSite SiteFinder::nearest(Vec3 position, int guess, double reach) const {
   const TreePlace place = tree_place(position, norm(position));
   FieldSite best = site_in(std::max(guess, 0), position, {});
   // First only the boxes that hold the place, which nearly always ends the search.
   for (const bool is_outside : {false, true}) {
     for (std::size_t n = 0; n < tree_.size() && best.miss > coordinate_round_off;) {
       const TreeNode& node = tree_[n];
-      const bool is_near = squared_distance(place, node.box) <= (is_outside ? best.miss * best.miss : 0);
+      const double within = is_outside ? std::min(best.miss, reach) : 0;
+      const bool is_near = squared_distance(place, node.box) <= within * within;
       n += is_near ? 1 : node.nodes;
       for (int i = 0; is_near && node.is_leaf() && i < node.count; ++i) {
         const FieldSite site = site_in(elements_[node.first + i].number, position, {});

@@ -29,6 +29,8 @@ class SiteFinder {
   /// The site of a position, or the nearest one. It is in the element that holds `beside`, a place close by that tells
   /// which side of an interface is meant. `guess` is an element that may hold that, or -1.
   [[nodiscard]] FieldSite find(Vec3 position, Vec3 beside, int guess = -1) const;
+  /// The same away from interfaces. No element further off than `reach` [km] is tried, so a far miss is found quickly.
+  [[nodiscard]] FieldSite nearest(Vec3 position, int guess, double reach = std::numeric_limits<double>::max()) const;
 
  private:
   struct BoxedElement {
@@ -37,7 +39,6 @@ class SiteFinder {
     [[nodiscard]] const TreeBox& box() const { return bounds; }
   };
 
-  [[nodiscard]] FieldSite nearest(Vec3 position, int guess) const;
   [[nodiscard]] FieldSite site_in(int element, Vec3 position, Vec3 start) const;
 
   const FieldMesh& mesh_;

@@ -15,6 +15,8 @@ std::vector<FieldValues> sample_fields(const FieldMesh& mesh, std::span<const Fi
   double highest = 0;
   for (const Float4& point : mesh.points) highest = std::max(highest, norm(Vec3{point.x, point.y, point.z}));
 
+  const double relief = 0.02 * highest;  // more than any planet's, with its flattening
+
   const SiteFinder finder(mesh);
   std::vector samples(fields.size(), FieldValues(places.size(), NAN));
   const auto sample_block = [&](std::size_t b) {
@@ -22,10 +24,11 @@ std::vector<FieldValues> sample_fields(const FieldMesh& mesh, std::span<const Fi
     for (std::size_t i = b * block; i < std::min((b + 1) * block, places.size()); ++i) {
       const auto& [direction, depth] = places[i];
       // A place above the whole mesh misses it by its height over the surface.
-      const Vec3 above = highest * direction;
-      if (top.element < 0 || direction != places[i - 1].direction) top = finder.find(above, above, top.element);
+      if (top.element < 0 || direction != places[i - 1].direction)
+        top = finder.nearest(highest * direction, top.element, relief);
+      if (top.miss > relief) continue;
       const Vec3 position = (highest - top.miss - depth) * direction;
-      site = finder.find(position, position, site.element);
+      site = finder.nearest(position, site.element, tolerance);
       if (site.miss > tolerance || top.miss + depth > highest) continue;
       for (std::size_t f = 0; f < fields.size(); ++f) samples[f][i] = site.value_of(fields[f]);
     }
