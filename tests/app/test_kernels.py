@@ -212,9 +212,15 @@ def test_the_strain_hessians_are_the_kernels_of_the_sources_second_derivative(tm
     directory.lehmann("run", SAVE_FORWARD="T")
     x = (TIMES - 55) / 15
     write_adjoint_sources(directory, {"XX.WEST.MXZ": (TIMES, np.exp(-x * x))})
-    directory.lehmann("run", SIMULATION_TYPE=3, APPROXIMATE_HESS_KL="T")
-    unit = 1.6487e18 * 930.02
-    normal, bulk, shear = (read_kernel(directory, f"hess_{name}") / unit for name in ("rho", "kappa", "mu"))
+
+    def hessians(backend):
+        directory.lehmann("run", "--backend", backend, SIMULATION_TYPE=3, APPROXIMATE_HESS_KL="T")
+        values = [read_kernel(directory, f"hess_{name}") for name in ("rho", "kappa", "mu")]
+        return np.array(values, float) / (1.6487e18 * 930.02)
+
+    normal, bulk, shear = expected = hessians("cpu")
+    for backend in filter(has_device, ["opencl", "cuda"]):
+        assert misfit(hessians(backend), expected) < 5e-3
     write_adjoint_sources(directory, {"XX.WEST.MXZ": (TIMES, (4 * x * x - 2) / 15**2 * np.exp(-x * x))})
     directory.lehmann("run", SIMULATION_TYPE=3)
 
