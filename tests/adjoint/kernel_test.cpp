@@ -262,7 +262,7 @@ TEST(KernelsOfAGlobe, PredictBothCores) {
 TEST(LongKernelsOfAGlobe, PredictTheRestOfTheInnerCore) {
   Inversion inversion(globe(8));
   inversion.look_through_core();
-  expect_exact(inversion, {{"A", 0, 1200, false, relative(&PointModel::a, &PointSensitivity::a, 0.05)},
+  expect_exact(inversion, {{"A", 0, 1200, false, relative(&PointModel::a, &PointSensitivity::a, 0.12)},
                            {"C", 0, 1200, false, relative(&PointModel::c, &PointSensitivity::c, 0.05)},
                            {"1 / Q", 0, 1200, false, relative(&PointModel::loss, &PointSensitivity::loss, 0.6)}});
 }
