@@ -262,7 +262,11 @@ TEST(KernelsOfAGlobe, PredictBothCores) {
 TEST(LongKernelsOfAGlobe, PredictTheRestOfTheInnerCore) {
   Inversion inversion(globe(8));
   inversion.look_through_core();
-  expect_exact(inversion, {{"A", 0, 1200, false, relative(&PointModel::a, &PointSensitivity::a, 0.12)},
+  // The kernel of A cancels in a plain blob, down to the misfit's round-off.
+  const auto along_kernel = [](PointModel& point, ExtraStiffness*, double share, const Sensitivity& k, std::size_t p) {
+    return relative(&PointModel::a, &PointSensitivity::a, std::copysign(0.05, k.points[p].a))(point, {}, share, k, p);
+  };
+  expect_exact(inversion, {{"A", 0, 1200, false, along_kernel},
                            {"C", 0, 1200, false, relative(&PointModel::c, &PointSensitivity::c, 0.05)},
                            {"1 / Q", 0, 1200, false, relative(&PointModel::loss, &PointSensitivity::loss, 0.6)}});
 }
