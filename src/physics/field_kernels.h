@@ -8,7 +8,7 @@
 KERNEL void advance_points(int count, int first, int solid_end, float step, float turn, GLOBAL const float4* momentum,
                            GLOBAL float4* displacement) {
   FOR_EACH (i, count) {
-    const int p = first + count - 1 - i;  // backwards: the last elements' points are still in the cache
+    const int p = first + i;
     const float4 u = displacement[p];
     const float own_turn = p < solid_end ? turn : 0;
     const Vector impulse = times(step * step * u.w, xyz(momentum[p]));
