@@ -68,7 +68,7 @@ void list_members(CLI::App& app, const Command& group) {
   app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.footer(
       fmt::format("`{} COMMAND --help` describes one.\n"
-                  "Exit status: 0 done, 2 bad input, 75 stopped at a checkpoint, 1 any other failure.",
+                  "Exit status: 0 done, 2 bad input, 1 any other failure.",
                   full_name(group)));
 }
 

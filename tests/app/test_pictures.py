@@ -149,7 +149,7 @@ def test_slices_and_picture_give_the_model_whatever_the_ranks(tmp_path):
     one.lehmann("run")
     three.lehmann("mesh", ranks=3)
     slices = [{name: data for name, data in run.files().items() if name.suffix == ".bin"} for run in (one, three)]
-    assert len(slices[0]) == 8
+    assert len(slices[0]) == 9
     assert slices[0] == slices[1]
 
     positions, numbers = one.slice_points(0, 1)

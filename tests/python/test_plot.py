@@ -168,6 +168,8 @@ def test_the_command_writes_each_picture(run, tmp_path, monkeypatch):
         ("recrods", "is it records?"),
         ("records --compnents Z", "is it --components?"),
         ("records --stations IU.*", 'no station like "IU.*"'),
+        ("records --times 900 1000", "900 to 1000 s holds nothing of the record"),
+        ("depth vsv --depths 10 -5", "--depths: error: -5 km is outside the mesh"),
         ("records --data nowhere", "nowhere: error: is missing"),
         ("map -o map.xyz", "map.xyz: error: is no name for this picture"),
         ("depth vs", "proc000000_reg1_vs.bin: error: is missing"),

@@ -114,7 +114,9 @@ PICTURES = {
 def parse(words: Sequence[str]) -> argparse.Namespace:
     """Leaves the process for --help, or with status 2 for a fault."""
     whole = Parser(prog="lehmann plot", description="Draw seismograms, maps, models, kernels and movies")
-    commands = whole.add_subparsers(dest="picture", required=True, metavar="PICTURE")
+    commands = whole.add_subparsers(
+        dest="picture", required=True, metavar="PICTURE", help="what to draw: each has a --help"
+    )
     if words and not words[0].startswith("-") and words[0] not in PICTURES:
         whole.error(
             f'"{words[0]}" is not a picture{suggestion(words[0], PICTURES)}\n    allowed: {", ".join(PICTURES)}'

@@ -117,12 +117,17 @@ def depth_maps(
     longitude: float | None = None,
 ) -> Figure:
     """A panel for each depth. `lehmann plot depth --help` explains the arguments."""
+    allowed = f"0 to about {field.deepest:.0f} km"
+    if min(depths) < 0 or max(depths) > field.radius:
+        raise refusal(
+            "--depths", f"{min(depths) if min(depths) < 0 else max(depths):g} km is outside the mesh", allowed
+        )
     view = field.view(layout.centroid[1] if longitude is None and layout else longitude)
     pixels = view.pixels(PIXELS)
     values = field.sample(pixels.reshape(-1, 3), np.array(depths, float))
     for depth, layer in zip(depths, values.T, strict=True):
         if np.isnan(layer).all():
-            raise refusal("--depths", f"{depth:g} km is outside the mesh", f"0 to about {field.deepest:.0f} km")
+            raise refusal("--depths", f"{depth:g} km is outside the mesh", allowed)
     if relative:
         values = _per_cent(values, np.nanmean(values[view.shown(PIXELS)], 0))  # the pixels have equal areas
 

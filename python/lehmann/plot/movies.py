@@ -44,6 +44,8 @@ class SurfaceMovie:
 
     @styled
     def __init__(self, run: PathLike = ".", component: str = "Z", globe: Sequence[float] | None = None) -> None:
+        if globe and abs(globe[0]) > 90:
+            raise refusal("--globe", f"a latitude of {globe[0]:g} is not allowed", "-90 to 90 degrees")
         index = output_folder(run) / "movie_surface.pvd"
         self.frames = frames_of(index) if index.exists() else []
         if not self.frames:

@@ -106,6 +106,9 @@ def record_section(
                 continue
             traces = [one.get(code, component).filtered(*band) for one in sets if one.has(code, component)]
             span = sorted(times or (max(traces[0].start, 0), traces[0].times[-1]))
+            if not max(span[0], traces[0].start) < min(span[1], traces[0].times[-1]):
+                allowed = f"a part of {traces[0].start:g} to {traces[0].times[-1]:g} s"
+                raise refusal("--times", f"{span[0]:g} to {span[1]:g} s holds nothing of the record", allowed)
             _draw_station(axes, traces, colours, span, position, height)
             for begin, end in windows.get((code, component), []):
                 if end - begin < 0.9 * np.ptp(traces[0].times):  # a window over the whole record says nothing
