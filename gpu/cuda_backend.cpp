@@ -31,6 +31,8 @@ class CudaBackend final : public GpuBackend {
     check_cuda(cudaEventCreateWithFlags(&event_, cudaEventDisableTiming), "create an event");
     int major = 0;
     check_cuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device.index), "describe the device");
+    check_cuda(cudaDeviceGetAttribute(&processors_, cudaDevAttrMultiProcessorCount, device.index),
+               "describe the device");
     overlaps_kernels_ = major >= 9;
   }
   ~CudaBackend() override {
@@ -68,14 +70,8 @@ class CudaBackend final : public GpuBackend {
     check_cuda(cudaMallocHost(&pinned_.emplace_back(), bytes), "pin host memory");
     return {static_cast<std::byte*>(pinned_.back()), bytes};
   }
-  void mark() override {
-    check_cuda(cudaEventRecord(event_, work_), "record an event");
-    is_past_mark_ = true;
-  }
-  void wait_for_mark() override {
-    is_past_mark_ = false;
-    check_cuda(cudaEventSynchronize(event_), "finish its work");
-  }
+  void mark() override { check_cuda(cudaEventRecord(event_, work_), "record an event"); }
+  void wait_for_mark() override { check_cuda(cudaEventSynchronize(event_), "finish its work"); }
   void start_download(Handle from, std::size_t offset, std::span<std::byte> to) override {
     check_cuda(cudaMemcpyAsync(to.data(), address_for_mpi(from) + offset, to.size(), cudaMemcpyDeviceToHost, copies_),
                "download a halo");
@@ -135,10 +131,11 @@ class CudaBackend final : public GpuBackend {
     std::array<void*, 48> values{};
     std::transform(arguments.begin(), arguments.end(), values.begin(),
                    [](const KernelArgument& argument) { return const_cast<void*>(argument.value); });
-    // Where ranks share a GPU, one's halo must not wait behind the work that hides another's.
+    // Where ranks share a GPU, the short kernels that lead to one's halo must not wait behind another's long ones.
     std::array<cudaLaunchAttribute, 2> attributes{
         {{.id = cudaLaunchAttributePriority}, {.id = cudaLaunchAttributeProgrammaticStreamSerialization}}};
-    attributes[0].val.priority = is_past_mark_ ? 0 : highest_priority_;
+    attributes[0].val.priority =
+        grid.groups[0] * grid.groups[1] * grid.groups[2] <= 8 * processors_ ? highest_priority_ : 0;
     attributes[1].val.programmaticStreamSerializationAllowed = 1;
     const auto dimensions = [](std::array<int, 3> size) { return dim3(size[0], size[1], size[2]); };
     const cudaLaunchConfig_t launch{dimensions(grid.groups), dimensions(grid.threads), 0, work_,
@@ -177,8 +174,8 @@ class CudaBackend final : public GpuBackend {
 
   cudaStream_t work_ = nullptr, copies_ = nullptr;
   cudaEvent_t event_ = nullptr;
-  int highest_priority_ = 0;
-  bool overlaps_kernels_ = false, is_past_mark_ = false;
+  int highest_priority_ = 0, processors_ = 0;
+  bool overlaps_kernels_ = false;
   std::vector<void*> pinned_;
   std::vector<cudaEvent_t> stamps_;
 };
