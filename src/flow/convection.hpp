@@ -17,6 +17,8 @@ struct Statistics {
 
 /// A rough count of the bytes that all ranks together need on their devices.
 double memory_needed(const Problem& problem);
+/// The most of that which one rank can take, since kernels count a field's numbers in an int.
+inline constexpr double most_memory = 2e11;
 
 /// Every rank takes part in every call.
 class Convection {

@@ -65,8 +65,13 @@ Heat::Heat(ShellMesh& mesh, const Problem& problem)
     if (problem.temperature) problem.temperature(mesh.surface().nodes()[node].axes[2], radial, line);
     std::copy(line.begin(), line.end(), &values[node * radial.stride()]);
   });
-  temperature_.upload(values);
+  set_temperature(values);
   if (problem.starts_at_boundaries) hold_boundaries();
+}
+
+void Heat::set_temperature(std::span<const float> values) {
+  temperature_.upload(values);
+  holds_boundaries_ = false;
 }
 
 void Heat::hold_boundaries() {

@@ -11,6 +11,8 @@ class Heat {
   Heat(ShellMesh& mesh, const Problem& problem);
 
   [[nodiscard]] Array& temperature() { return temperature_; }
+  /// A whole field. Given temperatures hold again from the next step on.
+  void set_temperature(std::span<const float> values);
 
   /// Takes one step and returns its length. Where that is beyond the stability of the third-order Runge-Kutta scheme
   /// of Shu & Osher (1988), J. Comput. Phys. 77, 439-471, it is taken in parts, which cost little beside a Stokes

@@ -9,6 +9,8 @@
 namespace lehmann::flow {
 namespace {
 
+constexpr double slack = 1e-9;  ///< For round-off in an angle.
+
 /// A lattice of one layer under the unit sphere. A region takes only the numbering from it.
 Lattice surface_lattice(bool is_global, int first, int second) {
   return {{.chunks = is_global ? 6 : 1},
@@ -28,6 +30,11 @@ std::array<std::vector<double>, 2> edges_of(const Domain& domain) {
 }
 
 }  // namespace
+
+std::array<double, 2> angles_in_region(Vec3 direction, double west) {
+  const double turns = (longitude_of(direction) - west + slack) / (2 * pi);
+  return {pi / 2 - latitude_of(direction), west - slack + 2 * pi * (turns - std::floor(turns))};
+}
 
 double CellPoint::shape(int node) const { return node_shapes(at[0])[node % 3] * node_shapes(at[1])[node / 3]; }
 
@@ -97,14 +104,12 @@ bool SurfaceGrid::is_on_wall(const SurfaceCell& cell, int node, int direction) c
 }
 
 std::optional<CellPoint> SurfaceGrid::find(Vec3 direction) const {
-  constexpr double slack = 1e-9;
   ChunkPoint point;
   if (is_global_) {
     point = lattice_.find(direction, 1).value();
     for (double& place : point.at) place /= cells_along(0);
   } else {
-    const double west = edges_[1].front() - slack, turns = (longitude_of(direction) - west) / (2 * pi);
-    point.at = {pi / 2 - latitude_of(direction), west + 2 * pi * (turns - std::floor(turns))};
+    point.at = angles_in_region(direction, edges_[1].front());
   }
   std::array<Interval, 2> found{};
   for (int d = 0; d < 2; ++d) {

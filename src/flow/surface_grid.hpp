@@ -62,6 +62,9 @@ class SurfaceGrid {
   std::vector<Vec3> directions_;
 };
 
+/// The colatitude, and the longitude within a turn east of a region's western edge.
+std::array<double, 2> angles_in_region(Vec3 direction, double west);
+
 /// Which of its cell's three nodes along a direction a node is.
 constexpr int place_in_cell(int node, int direction) { return direction == 0 ? node % 3 : node / 3; }
 

@@ -5,13 +5,13 @@
 #define ELEMENT_PARAMETERS                                                                           \
   int count, int layers, GLOBAL const int *RESTRICT cell_nodes, GLOBAL const float *RESTRICT points, \
       GLOBAL const float *RESTRICT nodes, GLOBAL const float *RESTRICT radial
-#define FOR_EACH_ELEMENT(cell, k) FOR_EACH_RUN(cell, k, count, layers)
+#define FOR_EACH_ELEMENT(cell, k) FOR_EACH_RUN (cell, k, count, layers)
 #define ELEMENT(cell, k) \
   { layers, cell, k, cell_nodes + 9 * cell, points + 9 * point_record *cell, nodes, radial + k }
 
 /// The first parameters of every kernel that runs over nodes; ShellMesh::on_nodes gives them.
 #define NODE_PARAMETERS int count, int layers, GLOBAL const float *RESTRICT nodes
-#define FOR_EACH_NODE(node, row) FOR_EACH_RUN(node, row, count, row_count(layers))
+#define FOR_EACH_NODE(node, row) FOR_EACH_RUN (node, row, count, row_count(layers))
 
 #define FOR_UNROLLED(i, end) UNROLL for (int i = 0; i < (end); ++i)
 
@@ -46,7 +46,7 @@ POINTWISE Run slope_along(const Run* values, int p, int axis) {
 /// The transpose of `slope_along`.
 POINTWISE void spread_along(Run* sums, int p, int axis, Run flux) {
   const int at = place_along(p, axis), step = point_step(axis), first = p - at * step;
-  FOR_UNROLLED(own, 3) {
+  FOR_UNROLLED (own, 3) {
     if (at != 1 || own != 1) sums[first + own * step] += basis_slope(at, own) * flux;
   }
 }
@@ -68,8 +68,8 @@ POINTWISE Run volume(Elements e, int p) {
 
 POINTWISE void gradient(Elements e, const Run* values, int p, Run* result) {
   Run slopes[3];
-  FOR_UNROLLED(axis, 3) slopes[axis] = slope_along(values, p, axis) * scale(e, p, axis);
-  FOR_UNROLLED(j, 3) {
+  FOR_UNROLLED (axis, 3) slopes[axis] = slope_along(values, p, axis) * scale(e, p, axis);
+  FOR_UNROLLED (j, 3) {
     result[j] = dual(e, p, 0, j) * slopes[0] + dual(e, p, 1, j) * slopes[1] + dual(e, p, 2, j) * slopes[2];
   }
 }
@@ -86,10 +86,10 @@ POINTWISE Run at_node(Elements e, GLOBAL const float* field, int components, int
 
 /// A vector field at the nodes, as 27 values of x, of y and of z.
 POINTWISE void read_cartesian(Elements e, GLOBAL const float* field, Run* values) {
-  FOR_UNROLLED(p, 27) {
+  FOR_UNROLLED (p, 27) {
     GLOBAL const float* axes = e.nodes + e.corners[p % 9] * node_record + node_axes;
     const Run south = at_node(e, field, 3, 0, p), east = at_node(e, field, 3, 1, p), up = at_node(e, field, 3, 2, p);
-    FOR_UNROLLED(j, 3) values[27 * j + p] = axes[j] * south + axes[3 + j] * east + axes[6 + j] * up;
+    FOR_UNROLLED (j, 3) values[27 * j + p] = axes[j] * south + axes[3 + j] * east + axes[6 + j] * up;
   }
 }
 

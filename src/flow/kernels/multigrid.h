@@ -3,29 +3,29 @@
 
 /// The shares of the lines' lateral diagonal: eta (|grad phi|² + (axis . grad phi)²) for each of a node's axes.
 KERNEL void share_diagonal(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT viscosity, GLOBAL float* RESTRICT shares) {
-  FOR_EACH_ELEMENT(cell, k) {
+  FOR_EACH_ELEMENT (cell, k) {
     const Elements e = ELEMENT(cell, k);
-    FOR_UNROLLED(q, 9) {
+    FOR_UNROLLED (q, 9) {
       GLOBAL const float* axes = nodes + e.corners[q] * node_record + node_axes;
       Run sums[9];
-      FOR_UNROLLED(i, 9) sums[i] = filled(0);
-      FOR_UNROLLED(p, 9) {
+      FOR_UNROLLED (i, 9) sums[i] = filled(0);
+      FOR_UNROLLED (p, 9) {
         const float by_xi = p / 3 == q / 3 ? basis_slope(p % 3, q % 3) : 0;
         const float by_eta = p % 3 == q % 3 ? basis_slope(p / 3, q / 3) : 0;
         if (by_xi == 0 && by_eta == 0) continue;
         float g[3], energy[3];
-        FOR_UNROLLED(j, 3) g[j] = by_xi * dual(e, p, 0, j) + by_eta * dual(e, p, 1, j);
-        FOR_UNROLLED(c, 3) {
+        FOR_UNROLLED (j, 3) g[j] = by_xi * dual(e, p, 0, j) + by_eta * dual(e, p, 1, j);
+        FOR_UNROLLED (c, 3) {
           const float along = axes[3 * c] * g[0] + axes[3 * c + 1] * g[1] + axes[3 * c + 2] * g[2];
           energy[c] = g[0] * g[0] + g[1] * g[1] + g[2] * g[2] + along * along;
         }
-        FOR_UNROLLED(level, 3) {
+        FOR_UNROLLED (level, 3) {
           const int at = p + 9 * level;
           const Run weight = LOAD(viscosity + point_start(e, at)) * volume(e, at) * scale(e, at, 0) * scale(e, at, 0);
-          FOR_UNROLLED(c, 3) sums[3 * c + level] += energy[c] * weight;
+          FOR_UNROLLED (c, 3) sums[3 * c + level] += energy[c] * weight;
         }
       }
-      FOR_UNROLLED(i, 9) write_share(e, shares, 3, i / 3, q + 9 * (i % 3), sums[i]);
+      FOR_UNROLLED (i, 9) write_share(e, shares, 3, i / 3, q + 9 * (i % 3), sums[i]);
     }
   }
 }
@@ -35,7 +35,7 @@ KERNEL void gather_stiffness(int count, int layers, GLOBAL const int* RESTRICT s
                              GLOBAL const int* RESTRICT sharers, GLOBAL const float* RESTRICT points,
                              GLOBAL const float* RESTRICT radial, GLOBAL const float* RESTRICT viscosity,
                              GLOBAL float* RESTRICT stiffness) {
-  FOR_EACH_RUN(line, k, count, layers) {
+  FOR_EACH_RUN (line, k, count, layers) {
     const int node = line / 3, level = line % 3;
     Run sum = filled(0);
     for (int s = starts[node]; s < starts[node + 1]; ++s) {
@@ -90,9 +90,9 @@ KERNEL void relax_lines(int count, int layers, GLOBAL const float* RESTRICT fact
                         int kept, GLOBAL float* RESTRICT solution) {
   const int bounds = layers + 1, stride = room_stride(layers), size = lines_in_group(layers);
   SHARED float values[line_room + widest_run], links[line_room], pivots[line_room];
-  FOR_EACH_GROUP(group, (count + size - 1) / size) {
+  FOR_EACH_GROUP (group, (count + size - 1) / size) {
     const int first = group * size, lines = count - first < size ? count - first : size;
-    FOR_RUNS_OF_GROUP(line, k, lines, bounds) {
+    FOR_RUNS_OF_GROUP (line, k, lines, bounds) {
       GLOBAL const float *factor = factors + (size_t)(first + line) * factor_tables * bounds + k,
                          *force = residual + line_start(layers, first + line) + k;
       const Run condensed = LOAD(force) + LOAD(factor + factor_above * bounds) * LOAD(force + bounds) +
@@ -102,7 +102,7 @@ KERNEL void relax_lines(int count, int layers, GLOBAL const float* RESTRICT fact
       STORE(pivots + line * stride + k, LOAD(factor + factor_bound * bounds), bounds - k);
     }
     BARRIER();
-    FOR_LINES_OF_GROUP(line, lines) {
+    FOR_LINES_OF_GROUP (line, lines) {
       float carried = 0;
       for (int at = line * stride; at < line * stride + bounds; ++at) {
         const float value = values[at] + carried;
@@ -115,7 +115,7 @@ KERNEL void relax_lines(int count, int layers, GLOBAL const float* RESTRICT fact
     }
     BARRIER();
     const float step = weight / largest[0];
-    FOR_RUNS_OF_GROUP(line, k, lines, bounds) {
+    FOR_RUNS_OF_GROUP (line, k, lines, bounds) {
       GLOBAL const float* factor = factors + (size_t)(first + line) * factor_tables * bounds + k;
       GLOBAL float* out = solution + line_start(layers, first + line) + k;
       const Run bound = LOAD(values + line * stride + k);
@@ -136,16 +136,16 @@ KERNEL void relax_lines(int count, int layers, GLOBAL const float* RESTRICT fact
 KERNEL void transfer_vectors(NODE_PARAMETERS, GLOBAL const float* RESTRICT free_rows, GLOBAL const int* RESTRICT starts,
                              GLOBAL const int* RESTRICT sources, GLOBAL const float* RESTRICT weights,
                              GLOBAL const float* RESTRICT from, int kept, GLOBAL float* RESTRICT to) {
-  FOR_EACH_NODE(node, row) {
+  FOR_EACH_NODE (node, row) {
     Run sum[3] = {filled(0), filled(0), filled(0)};
     for (int term = starts[node]; term < starts[node + 1]; ++term) {
       GLOBAL const float *w = weights + 9 * term, *source = from + line_start(layers, 3 * sources[term]) + row;
-      FOR_UNROLLED(j, 3) {
+      FOR_UNROLLED (j, 3) {
         const Run value = LOAD(source + j * line_stride(layers));
-        FOR_UNROLLED(c, 3) sum[c] += w[3 * c + j] * value;
+        FOR_UNROLLED (c, 3) sum[c] += w[3 * c + j] * value;
       }
     }
-    FOR_UNROLLED(c, 3) {
+    FOR_UNROLLED (c, 3) {
       GLOBAL float* out = to + line_start(layers, 3 * node + c) + row;
       const Run value = sum[c] * freedom(nodes + node * node_record, free_rows, layers, c, row);
       STORE(out, kept ? LOAD(out) + value : value, row_count(layers) - row);
@@ -157,7 +157,7 @@ KERNEL void transfer_vectors(NODE_PARAMETERS, GLOBAL const float* RESTRICT free_
 KERNEL void mix_lines(int count, int length, GLOBAL const int* RESTRICT starts, GLOBAL const int* RESTRICT sources,
                       GLOBAL const float* RESTRICT weights, GLOBAL const float* RESTRICT from,
                       GLOBAL float* RESTRICT to) {
-  FOR_EACH_RUN(line, k, count, length) {
+  FOR_EACH_RUN (line, k, count, length) {
     Run sum = filled(0);
     for (int term = starts[line]; term < starts[line + 1]; ++term) {
       sum += weights[term] * LOAD(from + (size_t)sources[term] * length + k);

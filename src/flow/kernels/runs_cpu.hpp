@@ -10,7 +10,8 @@ constexpr int run_length = VECTOR_BYTES / sizeof(float);
 #define FOR_EACH_GROUP FOR_EACH
 #define FOR_LINES_OF_GROUP(line, lines) for (int line = 0; line < (lines); ++line)
 #define FOR_RUNS_OF_GROUP(line, k, lines, length) \
-  FOR_LINES_OF_GROUP(line, lines) for (int k = 0; k < (length); k += run_length)
+  FOR_LINES_OF_GROUP (line, lines)                \
+    for (int k = 0; k < (length); k += run_length)
 #define SHARED
 #define BARRIER()
 

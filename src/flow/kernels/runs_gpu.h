@@ -12,8 +12,8 @@ typedef float Run;
 #define FOR_EACH_GROUP(group, groups) for (int group = GROUP_INDEX, due = 1; due; due = 0)
 #define FOR_LINES_OF_GROUP(line, lines) for (int line = LOCAL_INDEX; line < (lines); line += LOCAL_SIZE)
 #define FOR_RUNS_OF_GROUP(line, k, lines, length) \
-  FOR_LINES_OF_GROUP(place, (lines) * (length))   \
-  for (int line = place / (length), k = place - line * (length), again = 1; again; again = 0)
+  FOR_LINES_OF_GROUP (place, (lines) * (length))  \
+    for (int line = place / (length), k = place - line * (length), again = 1; again; again = 0)
 
 #define LOAD(address) (*(address))
 /// `left` numbers remain in the line; what a run holds beyond them is not stored.

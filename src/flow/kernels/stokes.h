@@ -8,30 +8,32 @@ POINTWISE float pressure_mode(int mode, int p) { return mode == 0 ? 1 : place_al
 /// The shares of A u - D^T p, in Cartesian components. The pressure starts at `pressure_start` of `state`; 0 for none.
 KERNEL void share_forces(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT viscosity, GLOBAL const float* RESTRICT state,
                          int pressure_start, GLOBAL float* RESTRICT shares) {
-  FOR_EACH_ELEMENT(cell, k) {
+  FOR_EACH_ELEMENT (cell, k) {
     const Elements e = ELEMENT(cell, k);
     Run u[81], forces[81], modes[4];
     read_cartesian(e, state, u);
-    FOR_UNROLLED(i, 3) FOR_UNROLLED(p, 27) forces[27 * i + p] = filled(-0.0f);
-    FOR_UNROLLED(m, 4) modes[m] = pressure_start > 0 ? LOAD(state + pressure_start + mode_start(e, m)) : filled(0);
-    FOR_UNROLLED(turn, 27) {
+    FOR_UNROLLED (i, 3)
+      FOR_UNROLLED (p, 27) forces[27 * i + p] = filled(-0.0f);
+    FOR_UNROLLED (m, 4) modes[m] = pressure_start > 0 ? LOAD(state + pressure_start + mode_start(e, m)) : filled(0);
+    FOR_UNROLLED (turn, 27) {
       const int p = turn / 3 + turn % 3 * 9;  // a lateral point's geometry serves three levels in a row
       Run g[9], pressure = modes[0];
-      FOR_UNROLLED(i, 3) gradient(e, u + 27 * i, p, g + 3 * i);
-      FOR_UNROLLED(m, 3) {
+      FOR_UNROLLED (i, 3) gradient(e, u + 27 * i, p, g + 3 * i);
+      FOR_UNROLLED (m, 3) {
         if (place_along(p, m) != 1) pressure += pressure_mode(m + 1, p) * modes[m + 1];
       }
       const Run weight = volume(e, p), eta = weight * LOAD(viscosity + point_start(e, p));
-      FOR_UNROLLED(i, 3) {
+      FOR_UNROLLED (i, 3) {
         Run stress[3];
-        FOR_UNROLLED(j, 3) stress[j] = eta * (g[3 * i + j] + g[3 * j + i]);
+        FOR_UNROLLED (j, 3) stress[j] = eta * (g[3 * i + j] + g[3 * j + i]);
         stress[i] -= weight * pressure;
-        FOR_UNROLLED(axis, 3) {
+        FOR_UNROLLED (axis, 3) {
           spread_along(forces + 27 * i, p, axis, across(e, p, axis, stress[0], stress[1], stress[2]));
         }
       }
     }
-    FOR_UNROLLED(i, 3) FOR_UNROLLED(p, 27) write_share(e, shares, 3, i, p, forces[27 * i + p]);
+    FOR_UNROLLED (i, 3)
+      FOR_UNROLLED (p, 27) write_share(e, shares, 3, i, p, forces[27 * i + p]);
   }
 }
 
@@ -41,13 +43,13 @@ KERNEL void gather_residual(NODE_PARAMETERS, GLOBAL const int* RESTRICT starts, 
                             GLOBAL const float* RESTRICT shares, GLOBAL const float* RESTRICT free_rows,
                             int keeps_reactions, float load_factor, GLOBAL const float* RESTRICT load,
                             GLOBAL float* RESTRICT residual) {
-  FOR_EACH_NODE(node, row) {
+  FOR_EACH_NODE (node, row) {
     GLOBAL const float* record = nodes + node * node_record;
     Run sum[3] = {filled(0), filled(0), filled(0)};
     for (int s = starts[node]; s < starts[node + 1]; ++s) {
-      FOR_UNROLLED(j, 3) sum[j] -= read_share(shares, layers, 3 * sharers[s] + j, row);
+      FOR_UNROLLED (j, 3) sum[j] -= read_share(shares, layers, 3 * sharers[s] + j, row);
     }
-    FOR_UNROLLED(c, 3) {
+    FOR_UNROLLED (c, 3) {
       GLOBAL const float* axis = record + node_axes + 3 * c;
       const size_t at = line_start(layers, 3 * node + c) + row;
       Run value = axis[0] * sum[0] + axis[1] * sum[1] + axis[2] * sum[2];
@@ -61,28 +63,30 @@ KERNEL void gather_residual(NODE_PARAMETERS, GLOBAL const int* RESTRICT starts, 
 /// The pressure of `correction` becomes -M^-1 D (u + du), where u is the velocity of `state` and du its own.
 KERNEL void correct_pressure(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT factors,
                              GLOBAL const float* RESTRICT state, int pressure_start, GLOBAL float* correction) {
-  FOR_EACH_ELEMENT(cell, k) {
+  FOR_EACH_ELEMENT (cell, k) {
     const Elements e = ELEMENT(cell, k);
     Run u[81], du[81], modes[4] = {filled(0), filled(0), filled(0), filled(0)};
     read_cartesian(e, state, u);
     read_cartesian(e, correction, du);
-    FOR_UNROLLED(i, 3) FOR_UNROLLED(p, 27) u[27 * i + p] += du[27 * i + p];
-    FOR_UNROLLED(p, 27) {
+    FOR_UNROLLED (i, 3)
+      FOR_UNROLLED (p, 27) u[27 * i + p] += du[27 * i + p];
+    FOR_UNROLLED (p, 27) {
       Run divergence = filled(-0.0f);
-      FOR_UNROLLED(axis, 3) {
+      FOR_UNROLLED (axis, 3) {
         divergence +=
             across(e, p, axis, slope_along(u, p, axis), slope_along(u + 27, p, axis), slope_along(u + 54, p, axis));
       }
-      FOR_UNROLLED(m, 4) {
+      FOR_UNROLLED (m, 4) {
         if (pressure_mode(m, p) != 0) modes[m] -= pressure_mode(m, p) * volume(e, p) * divergence;
       }
     }
     GLOBAL const float* factor = factors + (size_t)cell * 16 * layers + k;
-    FOR_UNROLLED(m, 4) FOR_UNROLLED(n, m) modes[m] -= LOAD(factor + (4 * m + n) * layers) * modes[n];
-    FOR_UNROLLED(back, 4) {
+    FOR_UNROLLED (m, 4)
+      FOR_UNROLLED (n, m) modes[m] -= LOAD(factor + (4 * m + n) * layers) * modes[n];
+    FOR_UNROLLED (back, 4) {
       const int m = 3 - back;
       modes[m] *= LOAD(factor + 5 * m * layers);
-      FOR_UNROLLED(n, back) modes[m] -= LOAD(factor + (4 * (3 - n) + m) * layers) * modes[3 - n];
+      FOR_UNROLLED (n, back) modes[m] -= LOAD(factor + (4 * (3 - n) + m) * layers) * modes[3 - n];
       STORE(correction + pressure_start + mode_start(e, m), modes[m], layers - k);
     }
   }
@@ -93,27 +97,28 @@ KERNEL void correct_pressure(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT fa
 /// the pressure of `weights` gets its diagonal.
 KERNEL void factor_pressure_mass(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT viscosity,
                                  GLOBAL float* RESTRICT factors, int pressure_start, GLOBAL float* RESTRICT weights) {
-  FOR_EACH_ELEMENT(cell, k) {
+  FOR_EACH_ELEMENT (cell, k) {
     const Elements e = ELEMENT(cell, k);
     Run mass[16];
-    FOR_UNROLLED(i, 16) mass[i] = filled(0);
-    FOR_UNROLLED(p, 27) {
+    FOR_UNROLLED (i, 16) mass[i] = filled(0);
+    FOR_UNROLLED (p, 27) {
       const Run weight = 0.5f * volume(e, p) / LOAD(viscosity + point_start(e, p));
-      FOR_UNROLLED(m, 4) FOR_UNROLLED(n, m + 1) mass[4 * m + n] += pressure_mode(m, p) * pressure_mode(n, p) * weight;
+      FOR_UNROLLED (m, 4)
+        FOR_UNROLLED (n, m + 1) mass[4 * m + n] += pressure_mode(m, p) * pressure_mode(n, p) * weight;
     }
-    FOR_UNROLLED(m, 4) {
+    FOR_UNROLLED (m, 4) {
       STORE(weights + pressure_start + mode_start(e, m), mass[5 * m], layers - k);
       mass[5 * m] *= 1.0001f;  // keeps the pivots positive where one point is far weaker than the others
     }
     GLOBAL float* factor = factors + (size_t)cell * 16 * layers + k;
-    FOR_UNROLLED(n, 4) {
+    FOR_UNROLLED (n, 4) {
       const Run inverse = 1 / mass[5 * n];
       STORE(factor + 5 * n * layers, inverse, layers - k);
-      FOR_UNROLLED(m, 4) {
+      FOR_UNROLLED (m, 4) {
         if (m <= n) continue;
         const Run ratio = mass[4 * m + n] * inverse;
         STORE(factor + (4 * m + n) * layers, ratio, layers - k);
-        FOR_UNROLLED(j, m + 1) {
+        FOR_UNROLLED (j, m + 1) {
           if (j > n) mass[4 * m + j] -= ratio * mass[4 * j + n];
         }
       }
@@ -124,14 +129,14 @@ KERNEL void factor_pressure_mass(ELEMENT_PARAMETERS, GLOBAL const float* RESTRIC
 /// sqrt(2 e:e) of the strain rate's deviator e, at every point. A hundredth of the element's mean is added in
 /// quadrature, since a power law's viscosity is infinite at a node that happens to lie where the fluid is unstrained.
 KERNEL void find_shear_rate(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT state, GLOBAL float* RESTRICT rates) {
-  FOR_EACH_ELEMENT(cell, k) {
+  FOR_EACH_ELEMENT (cell, k) {
     const Elements e = ELEMENT(cell, k);
     Run u[81], squares[27], sum = filled(0);
     read_cartesian(e, state, u);
     for (int p = 0; p < 27; ++p) {
       Run g[9], square = filled(0);
-      FOR_UNROLLED(i, 3) gradient(e, u + 27 * i, p, g + 3 * i);
-      FOR_UNROLLED(i, 3) {
+      FOR_UNROLLED (i, 3) gradient(e, u + 27 * i, p, g + 3 * i);
+      FOR_UNROLLED (i, 3) {
         const int j = (i + 1) % 3;
         const Run shear = g[3 * i + j] + g[3 * j + i], stretch = g[4 * i] - g[4 * j];
         square += shear * shear + (2.0f / 3) * stretch * stretch;
@@ -148,7 +153,7 @@ KERNEL void find_shear_rate(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT sta
 /// The law of problem.hpp. `terms` points to the first table's run for this level.
 POINTWISE Run viscosity_law(GLOBAL const float* terms, int layers, LawLimits limits, Run temperature, Run shear_rate) {
   Run term[law_tables];
-  FOR_UNROLLED(i, law_tables) term[i] = LOAD(terms + 3 * i * layers);
+  FOR_UNROLLED (i, law_tables) term[i] = LOAD(terms + 3 * i * layers);
   const Run t = smaller(larger(temperature, filled(limits.coldest)), filled(limits.hottest));
   Run exponent =
       term[law_constant] + term[law_slope] * t + term[law_activation] / larger(t + term[law_offset], filled(1e-6f));
@@ -167,7 +172,7 @@ POINTWISE Run viscosity_law(GLOBAL const float* terms, int layers, LawLimits lim
 /// contrast, and its stiff points would lock the weak ones: that spoils both the solution and the convergence.
 KERNEL void find_viscosity(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT law, LawLimits limits,
                            GLOBAL const float* RESTRICT temperature, GLOBAL float* RESTRICT viscosity) {
-  FOR_EACH_ELEMENT(cell, k) {
+  FOR_EACH_ELEMENT (cell, k) {
     const Elements e = ELEMENT(cell, k);
     for (int level = 0; level < 3; ++level) {
       Run values[9], weakest = filled(1e30f);
@@ -187,15 +192,15 @@ KERNEL void find_viscosity(ELEMENT_PARAMETERS, GLOBAL const float* RESTRICT law,
 /// For each piece of `size` cells and each layer: the volume, and the integrals of eta and of 1 / eta.
 KERNEL void sum_viscosity(ELEMENT_PARAMETERS, int cells, int size, GLOBAL const float* RESTRICT viscosity,
                           GLOBAL float* RESTRICT sums) {
-  FOR_EACH_RUN(piece, k, count, layers) {
+  FOR_EACH_RUN (piece, k, count, layers) {
     Run sum[3] = {filled(0), filled(0), filled(0)};
     for (int cell = piece * size; cell < cells && cell < (piece + 1) * size; ++cell) {
       const Elements e = ELEMENT(cell, k);
-      FOR_UNROLLED(p, 27) {
+      FOR_UNROLLED (p, 27) {
         const Run weight = volume(e, p), eta = LOAD(viscosity + point_start(e, p));
         sum[0] += weight, sum[1] += weight * eta, sum[2] += weight / eta;
       }
     }
-    FOR_UNROLLED(i, 3) STORE(sums + (3 * piece + i) * layers + k, sum[i], layers - k);
+    FOR_UNROLLED (i, 3) STORE(sums + (3 * piece + i) * layers + k, sum[i], layers - k);
   }
 }

@@ -4,7 +4,7 @@
 KERNEL void gather_shares(int count, int layers, int components, GLOBAL const int* RESTRICT starts,
                           GLOBAL const int* RESTRICT sharers, GLOBAL const float* RESTRICT shares,
                           GLOBAL float* RESTRICT field) {
-  FOR_EACH_RUN(line, row, count, row_count(layers)) {
+  FOR_EACH_RUN (line, row, count, row_count(layers)) {
     const int node = line / components;
     Run sum = filled(0);
     for (int s = starts[node]; s < starts[node + 1]; ++s) {
@@ -17,7 +17,7 @@ KERNEL void gather_shares(int count, int layers, int components, GLOBAL const in
 /// Each line of `to` is the sum, or the maximum, of `size` of the `lines` of `from`.
 KERNEL void fold_lines(int count, int length, int lines, int size, int takes_maximum, GLOBAL const float* RESTRICT from,
                        GLOBAL float* RESTRICT to) {
-  FOR_EACH_RUN(piece, k, count, length) {
+  FOR_EACH_RUN (piece, k, count, length) {
     const int end = (piece + 1) * size < lines ? (piece + 1) * size : lines;
     Run result = filled(0);
     for (int line = piece * size; line < end; ++line) {
@@ -33,9 +33,9 @@ KERNEL void fold_lines(int count, int length, int lines, int size, int takes_max
 /// For each piece of `size` nodes and each row, the sum of a scalar field over the nodes that this rank owns.
 KERNEL void sum_scalar(NODE_PARAMETERS, int total, int size, int times_area, GLOBAL const float* RESTRICT field,
                        GLOBAL float* RESTRICT sums) {
-  FOR_EACH_NODE(piece, row) {
+  FOR_EACH_NODE (piece, row) {
     Run sum = filled(0);
-    FOR_NODES_OF_PIECE(node, piece) {
+    FOR_NODES_OF_PIECE (node, piece) {
       GLOBAL const float* record = nodes + node * node_record;
       sum +=
           record[node_ownership] * (times_area ? record[node_area] : 1) * LOAD(field + line_start(layers, node) + row);
@@ -47,12 +47,12 @@ KERNEL void sum_scalar(NODE_PARAMETERS, int total, int size, int times_area, GLO
 /// Likewise, of the scalar product of two vector fields.
 KERNEL void sum_products(NODE_PARAMETERS, int total, int size, int times_area, GLOBAL const float* first,
                          GLOBAL const float* second, GLOBAL float* RESTRICT sums) {
-  FOR_EACH_NODE(piece, row) {
+  FOR_EACH_NODE (piece, row) {
     Run sum = filled(0);
-    FOR_NODES_OF_PIECE(node, piece) {
+    FOR_NODES_OF_PIECE (node, piece) {
       GLOBAL const float* record = nodes + node * node_record;
       const float weight = record[node_ownership] * (times_area ? record[node_area] : 1);
-      FOR_UNROLLED(c, 3) {
+      FOR_UNROLLED (c, 3) {
         const size_t at = line_start(layers, 3 * node + c) + row;
         sum += weight * LOAD(first + at) * LOAD(second + at);
       }
@@ -64,24 +64,24 @@ KERNEL void sum_products(NODE_PARAMETERS, int total, int size, int times_area, G
 /// Likewise, the integral of up × velocity over the solid angle, in Cartesian components.
 KERNEL void sum_spin(NODE_PARAMETERS, int total, int size, GLOBAL const float* RESTRICT velocity,
                      GLOBAL float* RESTRICT sums) {
-  FOR_EACH_NODE(piece, row) {
+  FOR_EACH_NODE (piece, row) {
     Run sum[3] = {filled(0), filled(0), filled(0)};
-    FOR_NODES_OF_PIECE(node, piece) {
+    FOR_NODES_OF_PIECE (node, piece) {
       GLOBAL const float *record = nodes + node * node_record, *axes = record + node_axes;
       const float weight = record[node_ownership] * record[node_area];
       const Run south = weight * LOAD(velocity + line_start(layers, 3 * node) + row),
                 east = weight * LOAD(velocity + line_start(layers, 3 * node + 1) + row);
-      FOR_UNROLLED(j, 3) sum[j] += axes[3 + j] * south - axes[j] * east;
+      FOR_UNROLLED (j, 3) sum[j] += axes[3 + j] * south - axes[j] * east;
     }
-    FOR_UNROLLED(j, 3) STORE(sums + (3 * piece + j) * row_count(layers) + row, sum[j], row_count(layers) - row);
+    FOR_UNROLLED (j, 3) STORE(sums + (3 * piece + j) * row_count(layers) + row, sum[j], row_count(layers) - row);
   }
 }
 
 /// Takes the rigid rotation (x, y, z) × position from a velocity.
 KERNEL void remove_rotation(NODE_PARAMETERS, GLOBAL const float* RESTRICT radii, float x, float y, float z,
                             GLOBAL float* RESTRICT velocity) {
-  FOR_EACH_NODE(node, row) {
-    FOR_UNROLLED(c, 2) {
+  FOR_EACH_NODE (node, row) {
+    FOR_UNROLLED (c, 2) {
       GLOBAL const float* other = nodes + node * node_record + node_axes + 3 * (1 - c);
       GLOBAL float* out = velocity + line_start(layers, 3 * node + c) + row;
       const float rate = (1 - 2 * c) * (x * other[0] + y * other[1] + z * other[2]);
@@ -93,7 +93,7 @@ KERNEL void remove_rotation(NODE_PARAMETERS, GLOBAL const float* RESTRICT radii,
 /// The radial force on each node. The two lines of `rows` are the mean temperature, and Ra times the row's weight.
 KERNEL void find_buoyancy(NODE_PARAMETERS, GLOBAL const float* RESTRICT rows, GLOBAL const float* RESTRICT temperature,
                           GLOBAL float* RESTRICT load) {
-  FOR_EACH_NODE(node, row) {
+  FOR_EACH_NODE (node, row) {
     const Run excess = LOAD(temperature + line_start(layers, node) + row) - LOAD(rows + row);
     STORE(load + line_start(layers, 3 * node + 2) + row,
           nodes[node * node_record + node_area] * LOAD(rows + line_stride(layers) + row) * excess,
@@ -104,10 +104,10 @@ KERNEL void find_buoyancy(NODE_PARAMETERS, GLOBAL const float* RESTRICT rows, GL
 /// A vector field of `factor` times the volumes of the nodes that this rank owns.
 KERNEL void weigh_nodes(NODE_PARAMETERS, GLOBAL const float* RESTRICT row_weights, float factor,
                         GLOBAL float* RESTRICT weights) {
-  FOR_EACH_NODE(node, row) {
+  FOR_EACH_NODE (node, row) {
     GLOBAL const float* record = nodes + node * node_record;
     const Run weight = factor * record[node_ownership] * record[node_area] * LOAD(row_weights + row);
-    FOR_UNROLLED(c, 3) STORE(weights + line_start(layers, 3 * node + c) + row, weight, row_count(layers) - row);
+    FOR_UNROLLED (c, 3) STORE(weights + line_start(layers, 3 * node + c) + row, weight, row_count(layers) - row);
   }
 }
 
@@ -125,8 +125,8 @@ KERNEL void get_row(int count, int layers, int components, int row, GLOBAL const
 
 KERNEL void subtract_vectors(NODE_PARAMETERS, GLOBAL const float* RESTRICT part, GLOBAL float* RESTRICT field) {
   (void)nodes;
-  FOR_EACH_NODE(node, row) {
-    FOR_UNROLLED(c, 3) {
+  FOR_EACH_NODE (node, row) {
+    FOR_UNROLLED (c, 3) {
       const size_t at = line_start(layers, 3 * node + c) + row;
       STORE(field + at, LOAD(field + at) - LOAD(part + at), row_count(layers) - row);
     }
@@ -135,7 +135,7 @@ KERNEL void subtract_vectors(NODE_PARAMETERS, GLOBAL const float* RESTRICT part,
 
 /// a, b = a + ahead (a - b), a
 KERNEL void extrapolate(int count, float ahead, GLOBAL float* RESTRICT a, GLOBAL float* RESTRICT b) {
-  FOR_EACH_RUN(line, k, count, dot_width) {
+  FOR_EACH_RUN (line, k, count, dot_width) {
     const int at = line * dot_width + k;
     const Run now = LOAD(a + at);
     STORE(a + at, now + ahead * (now - LOAD(b + at)), dot_width);
@@ -147,7 +147,7 @@ KERNEL void extrapolate(int count, float ahead, GLOBAL float* RESTRICT a, GLOBAL
 /// of `vector` itself.
 KERNEL void dot_directions(int count, int size, int directions, GLOBAL const float* RESTRICT weights,
                            GLOBAL const float* basis, GLOBAL const float* vector, GLOBAL float* RESTRICT sums) {
-  FOR_EACH_RUN(line, k, count, dot_width) {
+  FOR_EACH_RUN (line, k, count, dot_width) {
     const int piece = line / (directions + 1), j = line % (directions + 1);
     GLOBAL const float *own = j < directions ? basis + (size_t)j * size : vector,
                        *last = basis + (size_t)(directions - 1) * size;
@@ -166,7 +166,7 @@ KERNEL void dot_directions(int count, int size, int directions, GLOBAL const flo
 /// to = factor × from + the directions times their coefficients. If `extends`, that becomes the next direction too.
 KERNEL void combine_directions(int size, int directions, Coefficients coefficients, GLOBAL float* basis, int extends,
                                float factor, GLOBAL const float* from, GLOBAL float* to) {
-  FOR_EACH_RUN(line, k, size, dot_width) {
+  FOR_EACH_RUN (line, k, size, dot_width) {
     const int at = line * dot_width + k;
     Run sum = filled(0);
     for (int j = 0; j < directions; ++j) sum += coefficients.of[j] * LOAD(basis + (size_t)j * size + at);
