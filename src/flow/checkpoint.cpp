@@ -87,7 +87,7 @@ void write_checkpoint(const std::filesystem::path& path, Convection& convection)
     }
     return;
   }
-  hdf5::NewFile file(path);
+  hdf5::NewFile file(path, hdf5::Checksums::of_datasets);
   file.root().set_integer("flow_checkpoint_version", checkpoint_version);
   file.root().write("mesh", mesh_outline(convection.problem()));
   std::vector<double> history;

@@ -4,18 +4,16 @@
 /// cycle for the velocity, and then the pressure that answers what is left of the divergence.
 #pragma once
 
-#include <stdexcept>
-
+#include "base/joint_failure.hpp"
 #include "flow/gmres.hpp"
 #include "flow/multigrid.hpp"
 #include "flow/viscosity.hpp"
 
 namespace lehmann::flow {
 
-/// Every rank throws it at once.
-class NoConvergence : public std::runtime_error {
+class NoConvergence : public JointFailure {
  public:
-  using std::runtime_error::runtime_error;
+  using JointFailure::JointFailure;
 };
 
 struct StokesEffort {

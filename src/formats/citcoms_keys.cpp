@@ -94,7 +94,6 @@ std::string range_text(CitcomsKeys::Range range) {
     return fmt::format("a number {} {} {} {}", range.excludes_least ? "above" : "from", range.least,
                        range.excludes_least ? "and up to" : "to", range.most);
   }
-  if (range.least <= -1e30) return "a number";
   return fmt::format("a number {} {}", range.excludes_least ? "above" : "of at least", range.least);
 }
 

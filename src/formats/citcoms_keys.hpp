@@ -16,10 +16,10 @@ class CitcomsKeys {
  public:
   /// The numbers that a key takes.
   struct Range {
-    double least = -1e30, most = 1e30;
-    bool excludes_least = false;
+    double least, most;
+    bool excludes_least;
   };
-  static constexpr Range positive{0, 1e30, true}, not_negative{0, 1e30};
+  static constexpr Range positive{0, 1e30, true}, not_negative{0, 1e30, false};
 
   /// Messages call the text `file`. The overrides are KEY=VALUE. The diagnostics have to stay in place.
   CitcomsKeys(std::string_view text, std::string file, const std::vector<std::string>& overrides,

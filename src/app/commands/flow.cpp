@@ -4,7 +4,6 @@
 #include <cstdio>
 
 #include "app/command.hpp"
-#include "app/failures.hpp"
 #include "app/flow_run.hpp"
 #include "base/progress.hpp"
 
@@ -29,17 +28,11 @@ void flow_command(const Arguments& arguments) {
   }
   int shown = -1;
   double shown_seconds = 0;
-  try {
-    run.run([&](const flow::Statistics& now) {
-      if (!speaks || (shown >= 0 && now.step % input.output_spacing != 0 && clock.seconds() < shown_seconds + 2))
-        return;
-      print_flow_step(now);
-      shown = now.step, shown_seconds = clock.seconds();
-    });
-  } catch (const flow::NoConvergence& failure) {
-    if (speaks) fmt::print(stderr, "error: in step {}, {}\n", run.convection().history().size(), failure.what());
-    leave(exit_failure);
-  }
+  run.run([&](const flow::Statistics& now) {
+    if (!speaks || (shown >= 0 && now.step % input.output_spacing != 0 && clock.seconds() < shown_seconds + 2)) return;
+    print_flow_step(now);
+    shown = now.step, shown_seconds = clock.seconds();
+  });
   const flow::Statistics& last = run.convection().history().back();
   if (speaks && shown != last.step) print_flow_step(last);
   if (speaks && last.step < input.last_step)
