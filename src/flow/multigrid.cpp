@@ -12,8 +12,8 @@ struct Smoothing {
   double reach;
 };
 constexpr Smoothing on_the_way{2, 6}, at_the_bottom{6, 40};
-/// A few steps of the power method fall short of the largest eigenvalue by about this factor.
-constexpr double eigenvalue_margin = 1.15;
+/// For what the estimate of the largest eigenvalue falls short of it.
+constexpr double eigenvalue_margin = 1.1;
 
 }  // namespace
 
@@ -36,9 +36,9 @@ struct Multigrid::Level {
                          mesh.free_rows(), correction, residual, factors);
   }
 
-  void find_residual(const Array& solution, float load_factor = 1) {
+  void find_residual(const Array& solution) {
     mesh.on_elements(kernels::flow_stokes, "share_forces", viscosity, solution, 0, mesh.shares());
-    mesh.assemble_residual(load_factor, forces, residual);
+    mesh.assemble_residual(1, forces, residual);
   }
 
   void relax(const Array& right_side, double weight, bool adds, Array& solution) const {
@@ -59,25 +59,24 @@ struct Multigrid::Level {
     }
   }
 
-  /// By the power method, as the ratio of x . A x and A x . (the lines' blocks)^-1 A x.
+  /// The largest eigenvalue is 2 or more. A smoother that is meant for less amplifies its mode out of noise, far faster
+  /// than the power method would, and it is then the ratio of A x . (the lines' blocks)^-1 A x to x . A x.
   void tune() {
-    constexpr int powers = 8;
+    constexpr float least = 2;
     const auto product = [&] {
       const std::vector<double> rows = mesh.sum_by_row("sum_products", 1, 0, correction, residual);
       return std::accumulate(rows.begin(), rows.end(), 0.0);
     };
-    constexpr float guess = 3;
-    largest.upload(std::array{guess});
+    largest.upload(std::array{least});
+    forces.buffer().zero();
     mesh.device().launch(kernels::flow_multigrid, "fill_with_noise", 3 * mesh.nodes(), mesh.layers(),
                          mesh.node_records(), mesh.free_rows(), correction);
-    double energy = 0;
-    for (int power = 1; power <= powers; ++power) {
-      find_residual(correction, 0);
-      if (power == powers) energy = product();
-      relax(residual, -1, false, correction);
-    }
-    const double value = guess * product() / energy;
-    largest.upload(std::array{static_cast<float>(eigenvalue_margin * value)});
+    smooth({7, unlimited}, false, correction);
+    find_residual(correction);
+    const double energy = product();
+    relax(residual, -least, false, correction);
+    const double value = product() / energy;
+    largest.upload(std::array{static_cast<float>(eigenvalue_margin * (value > least ? value : least))});
   }
 
   ShellMesh& mesh;

@@ -4,9 +4,6 @@
 #include <cmath>
 
 namespace lehmann::flow {
-namespace {
-
-/// The radii at which the law changes.
 std::vector<double> law_changes(const Rheology& rheology) {
   std::vector<double> radii;
   for (std::size_t i = 0; i + 1 < rheology.layers.size(); ++i) {
@@ -16,8 +13,6 @@ std::vector<double> law_changes(const Rheology& rheology) {
   }
   return radii;
 }
-
-}  // namespace
 
 std::vector<double> regraded(const std::vector<double>& edges, int cells) {
   const int given = static_cast<int>(edges.size()) - 1;
@@ -43,7 +38,7 @@ RadialGrid::RadialGrid(const Domain& domain, const Rheology& rheology)
     double& nearest = bounds_[layer + (at > 0 ? 1 : 0)];
     if (std::abs(at) > 0.5 && std::find(fixed.begin(), fixed.end(), nearest) == fixed.end()) {
       nearest = radius;
-    } else if (std::abs(at) < 0.999) {
+    } else if (std::abs(at) < 0.8) {
       bounds_.insert(bounds_.begin() + layer + 1, radius);
     }
     fixed.push_back(radius);

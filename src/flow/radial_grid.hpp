@@ -26,9 +26,13 @@ struct Interval {
 /// The nearest of the cells from `first` to `last`.
 Interval find_interval(const std::vector<double>& edges, double x, int first, int last);
 
+/// The radii at which the viscosity's law changes.
+std::vector<double> law_changes(const Rheology& rheology);
+
 class RadialGrid {
  public:
-  /// One layer for two of the domain's cells, with a bound wherever the viscosity's law changes.
+  /// One layer for two of the domain's cells, with a bound wherever the viscosity's law changes. A law that holds for
+  /// less than a tenth of a layer is left out, because so thin a layer would stall the heat equation.
   RadialGrid(const Domain& domain, const Rheology& rheology);
 
   [[nodiscard]] const std::vector<double>& bounds() const { return bounds_; }

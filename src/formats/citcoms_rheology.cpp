@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "flow/radial_grid.hpp"
 #include "formats/citcoms_input.hpp"
 
 namespace lehmann {
@@ -81,6 +82,16 @@ void read_stress_laws(const CitcomsKeys& keys, flow::Rheology& rheology) {
   rheology.yield_offset = keys.number("pdepv_offset", 0, CitcomsKeys::not_negative);
 }
 
+void warn_of_thin_layers(const CitcomsKeys& keys, const flow::Domain& domain, const flow::Rheology& rheology) {
+  const flow::RadialGrid radial(domain, rheology);
+  for (const double radius : flow::law_changes(rheology)) {
+    if (std::abs(radial.find(radius).at) > 0.999) continue;
+    keys.diagnostics().warning(keys.place("visc0"),
+                               fmt::format("the layer at the depth {:.4g} is too thin for this mesh, and is left out",
+                                           domain.radii.back() - radius));
+  }
+}
+
 }  // namespace
 
 flow::Rheology read_citcoms_rheology(const CitcomsKeys& keys, const flow::Domain& domain) {
@@ -97,6 +108,7 @@ flow::Rheology read_citcoms_rheology(const CitcomsKeys& keys, const flow::Domain
   if (keys.flag("VMAX") && keys.require("visc_max", "VMAX=on needs that limit"))
     rheology.most = keys.number("visc_max", flow::unlimited, {rheology.least, 1e30, rheology.least == 0});
   rheology.follows_temperature = keys.flag("VISC_UPDATE", true);
+  warn_of_thin_layers(keys, domain, rheology);
   return rheology;
 }
 

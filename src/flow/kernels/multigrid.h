@@ -166,14 +166,15 @@ KERNEL void mix_lines(int count, int length, GLOBAL const int* RESTRICT starts, 
   }
 }
 
-/// Numbers between -1 and 1 that depend only on a node's place, so that every rank gives a node the same.
+/// Noise that depends only on a node's place, so that every rank gives a node the same. It is the same all along a
+/// line, as the modes are that the smoother finds hardest.
 KERNEL void fill_with_noise(NODE_PARAMETERS, GLOBAL const float* RESTRICT free_rows, GLOBAL float* RESTRICT field) {
   FOR_EACH (line, count) {
     GLOBAL const float* record = nodes + line / 3 * node_record;
     unsigned int seed = line % 3;
     for (int j = 0; j < 3; ++j) seed = (seed ^ seed >> 15 ^ FLOAT_BITS(record[node_axes + 6 + j])) * 2654435761U;
+    seed = (seed ^ seed >> 15) * 2246822519U;
     for (int row = 0; row < row_count(layers); ++row) {
-      seed = seed * 1664525U + 1013904223U;
       field[line_start(layers, line) + row] = ((seed >> 8) * (1.0f / 8388608) - 1) * record[node_freedom + line % 3] *
                                               free_rows[line_start(layers, line % 3) + row];
     }

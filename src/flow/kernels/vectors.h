@@ -169,7 +169,10 @@ KERNEL void combine_directions(int size, int directions, Coefficients coefficien
   FOR_EACH_RUN (line, k, size, dot_width) {
     const int at = line * dot_width + k;
     Run sum = filled(0);
-    for (int j = 0; j < directions; ++j) sum += coefficients.of[j] * LOAD(basis + (size_t)j * size + at);
+    FOR_UNROLLED (j, most_directions) {  // or a GPU would copy the coefficients for each thread
+      if (j >= directions) break;
+      sum += coefficients.of[j] * LOAD(basis + (size_t)j * size + at);
+    }
     sum += factor * LOAD(from + at);
     STORE(to + at, sum, dot_width);
     if (extends) STORE(basis + (size_t)directions * size + at, sum, dot_width);
