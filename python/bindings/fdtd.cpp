@@ -60,43 +60,33 @@ py::dict describe_materials(const std::vector<fdtd::Material>& materials) {
 py::dict check_materials(const py::dict& given) {
   FdtdCall call(given);
   const FdtdMaterials checked = without_gil([&] { return read_fdtd_materials(call.arguments, {}, call.at_once); });
-  py::dict result = describe_materials(checked.model.materials);
+  py::dict result = describe_materials(checked.materials);
   result["step"] = checked.step_limit;
   result["is_valid"] = checked.has_valid_poisson_ratios;
   return result;
 }
 
-template <class Real>
-py::dict named_volumes(std::span<const fdtd::Field> fields, std::vector<fdtd::Volume<Real>>& volumes) {
-  py::dict named;
-  for (std::size_t n = 0; n < volumes.size(); ++n) {
-    const fdtd::Index size = volumes[n].box.end;
-    named[py::str(fdtd_field_name(fields[n]))] = to_array(std::move(volumes[n].values), {size.begin(), size.end()});
-  }
-  return named;
-}
-
-template <class Real>
-py::dict solve_in(const FdtdRun& run) {
+py::dict run_to_end(const FdtdRun& run) {
   const fdtd::Problem& problem = run.plan().problem;
-  const fdtd::Recording& recording = problem.recording;
-  FdtdArrays<Real> arrays = [&] {
-    Watch watch(py::bool_(!run.is_silent()));
-    return without_gil(
-        [&] { return solve_into_arrays<Real>(run, [&](int done) { watch("Solving ", done, problem.steps); }); });
-  }();
+  Watch watch(py::bool_(!run.is_silent()));
+  const FdtdArrays arrays =
+      without_gil([&] { return solve_into_arrays(run, [&](int done) { watch("Solving ", done, problem.steps); }); });
 
-  const std::vector<double> times = problem.times_of(problem.sensor_steps());
-  py::dict sensors(py::arg("time") = to_array(times));
-  for (std::size_t n = 0; n < arrays.traces.size(); ++n) {
-    sensors[py::str(fdtd_field_name(recording.sensor_fields[n]))] =
-        to_array(std::move(arrays.traces[n]), {recording.sensors.size(), times.size()});
-  }
+  const auto for_numpy = [&](const FdtdArray& array) {
+    const auto count = static_cast<py::ssize_t>(NamedArgument{array.shape}.size());
+    const bool is_single = run.is_single();
+    return array_of({array.values, array.values.get(), is_single ? "f" : "d", is_single ? 4 : 8, count}, array.shape);
+  };
+  const auto by_name = [&](const std::map<fdtd::Field, FdtdArray>& fields) {
+    py::dict named;
+    for (const auto& [field, array] : fields) named[py::str(fdtd_field_name(field))] = for_numpy(array);
+    return named;
+  };
   using py::arg;
-  return py::dict(arg("sensors") = sensors, arg("rms") = named_volumes(recording.map_fields, arrays.rms),
-                  arg("peak") = named_volumes(recording.map_fields, arrays.peaks),
-                  arg("last") = named_volumes<Real>(fdtd::all_fields, arrays.last),
-                  arg("snapshots") = to_array(std::move(arrays.snapshots)),
+  return py::dict(arg("sensors") = by_name(arrays.traces), arg("rms") = by_name(arrays.rms),
+                  arg("peak") = by_name(arrays.peaks), arg("last") = by_name(arrays.last),
+                  arg("snapshots") = for_numpy(arrays.snapshots),
+                  arg("sensor_times") = to_array(problem.times_of(problem.sensor_steps())),
                   arg("snapshot_times") = to_array(problem.times_of(problem.snapshot_steps())),
                   arg("loop_seconds") = arrays.loop_seconds);
 }
@@ -111,7 +101,7 @@ py::dict solve_fdtd(const py::dict& given, const py::function& warn) {
     if (!run->is_silent()) py::print(text, py::arg("end") = "", py::arg("flush") = true);
   };
   report(run->opening_report());
-  py::dict result = run->is_single() ? solve_in<float>(*run) : solve_in<double>(*run);
+  py::dict result = run_to_end(*run);
   report(run->closing_report(result["loop_seconds"].cast<double>()));
 
   const fdtd::Problem& problem = run->plan().problem;

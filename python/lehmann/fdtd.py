@@ -79,10 +79,10 @@ class PropagationModel:
 
         run = _core.fdtd.solve(arguments, lambda text: warnings.warn(text, InputWarning, stacklevel=3))
         last = {name.replace("Sigma", "Sigma_"): volume for name, volume in run["last"].items()}
-        results = [run["sensors"], last, *(maps for maps in (run["rms"], run["peak"]) if maps), _parameters(given, run)]
-        if IntervalSnapshots is not None and IntervalSnapshots > 0:
-            planes = run["snapshots"].reshape(-1, *last["Pressure"].shape[:2])
-            results.append([{"time": t, "V": plane} for t, plane in zip(run["snapshot_times"], planes, strict=True)])
+        sensors = {"time": run["sensor_times"]} | run["sensors"]
+        results = [sensors, last, *(maps for maps in (run["rms"], run["peak"]) if maps), _parameters(given, run)]
+        if IntervalSnapshots > 0:
+            results.append([{"time": t, "V": v} for t, v in zip(run["snapshot_times"], run["snapshots"], strict=True)])
         return tuple(results)
 
     def CalculateMatricesForPropagation(

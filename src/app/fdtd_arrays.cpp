@@ -49,6 +49,68 @@ fdtd::Box padded_for(fdtd::Field field, fdtd::Box box) {
   return field >= fdtd::Field::xy && field <= fdtd::Field::yz ? box.grown(0, 1) : box;
 }
 
+template <class Real>
+FdtdArray handed_over(LargeVector<Real>& values, std::vector<std::size_t> shape) {
+  const auto owner = std::make_shared<LargeVector<Real>>(std::move(values));
+  return {{owner, owner->data()}, std::move(shape)};
+}
+
+template <class Real>
+struct WantedVolume {
+  fdtd::Statistic statistic;
+  fdtd::Field field;
+  fdtd::Volume<Real> volume;
+};
+
+template <class Real>
+std::vector<WantedVolume<Real>> cleared_volumes(const fdtd::Problem& problem) {
+  const fdtd::Box grid = problem.model.grid();
+  std::vector<WantedVolume<Real>> wanted;
+  const auto want = [&](fdtd::Statistic statistic, fdtd::Field field, const fdtd::Box& box) {
+    wanted.push_back({statistic, field, fdtd::Volume<Real>(box)});
+  };
+  for (const fdtd::Field field : fdtd::all_fields) want(fdtd::Statistic::last, field, padded_for(field, grid));
+  for (const fdtd::Field field : problem.recording.map_fields) {
+    if (problem.recording.keeps_rms) want(fdtd::Statistic::rms, field, grid);
+    if (problem.recording.keeps_peaks) want(fdtd::Statistic::peak, field, grid);
+  }
+  const auto clear = [&](std::size_t n) {
+    std::fill(wanted[n].volume.values.begin(), wanted[n].volume.values.end(), 0);
+  };
+  parallel_for(wanted.size(), clear, 1);
+  return wanted;
+}
+
+template <class Real>
+FdtdArrays solve_as(const FdtdRun& run, const std::function<void(int)>& watch) {
+  const fdtd::Problem& problem = run.plan().problem;
+  fdtd::Simulation<Real> simulation(run.device(), run.plan());
+  // The first touch of this much memory takes longer than filling it, so the host does that while a GPU works.
+  auto cleared = std::async(run.device().info().is_gpu ? std::launch::async : std::launch::deferred,
+                            cleared_volumes<Real>, std::cref(problem));
+  FdtdArrays arrays{.loop_seconds = simulation.run(watch)};
+
+  std::vector<LargeVector<Real>> traces = simulation.take_traces();
+  for (std::size_t n = 0; n < traces.size(); ++n) {
+    arrays.traces[problem.recording.sensor_fields[n]] =
+        handed_over(traces[n], {problem.recording.sensors.size(), problem.sensor_steps().size()});
+  }
+  LargeVector<Real> snapshots = simulation.take_snapshots();
+  const std::size_t nx = problem.model.cells[0], ny = problem.model.cells[1];
+  arrays.snapshots = handed_over(snapshots, {problem.snapshot_steps().size(), nx, ny});
+  for (auto& [statistic, field, volume] : cleared.get()) {
+    const bool is_last = statistic == fdtd::Statistic::last;
+    if (is_last && field == fdtd::Field::pressure) {
+      simulation.read_dilatation(problem.model.spacing, volume);
+    } else {
+      simulation.read(statistic, field, volume);
+    }
+    auto& kind = is_last ? arrays.last : statistic == fdtd::Statistic::rms ? arrays.rms : arrays.peaks;
+    kind[field] = handed_over(volume.values, {volume.box.end.begin(), volume.box.end.end()});
+  }
+  return arrays;
+}
+
 }  // namespace
 
 NamedArgument argument_in_memory(const void* data, char format, const hdf5::Shape& shape,
@@ -77,51 +139,8 @@ NamedArgument argument_in_memory(const void* data, char format, const hdf5::Shap
   }
 }
 
-template <class Real>
-FdtdArrays<Real> solve_into_arrays(const FdtdRun& run, const std::function<void(int)>& watch) {
-  const fdtd::Problem& problem = run.plan().problem;
-  const fdtd::Recording& recording = problem.recording;
-  fdtd::Simulation<Real> simulation(run.device(), run.plan());
-
-  FdtdArrays<Real> arrays;
-  // The first touch of this much memory takes longer than filling it, so the host does that while a GPU works.
-  const auto clear_volumes = [&] {
-    const fdtd::Box grid = problem.model.grid();
-    for (std::size_t n = 0; n < recording.map_fields.size(); ++n) {
-      if (recording.keeps_rms) arrays.rms.emplace_back(grid);
-      if (recording.keeps_peaks) arrays.peaks.emplace_back(grid);
-    }
-    for (const fdtd::Field field : fdtd::all_fields) arrays.last.emplace_back(padded_for(field, grid));
-    std::vector<std::span<Real>> all;
-    for (auto* volumes : {&arrays.rms, &arrays.peaks, &arrays.last}) {
-      for (fdtd::Volume<Real>& volume : *volumes) all.emplace_back(volume.values);
-    }
-    parallel_for(
-        all.size(), [&](std::size_t n) { std::memset(all[n].data(), 0, all[n].size_bytes()); }, 1);
-  };
-  std::future<void> cleared =
-      std::async(run.device().info().is_gpu ? std::launch::async : std::launch::deferred, clear_volumes);
-  arrays.loop_seconds = simulation.run(watch);
-  cleared.get();
-
-  arrays.traces = simulation.take_traces();
-  arrays.snapshots = simulation.take_snapshots();
-  for (std::size_t n = 0; n < recording.map_fields.size(); ++n) {
-    if (recording.keeps_rms) simulation.read(fdtd::Statistic::rms, recording.map_fields[n], arrays.rms[n]);
-    if (recording.keeps_peaks) simulation.read(fdtd::Statistic::peak, recording.map_fields[n], arrays.peaks[n]);
-  }
-  for (const fdtd::Field field : fdtd::all_fields) {
-    fdtd::Volume<Real>& volume = arrays.last[static_cast<int>(field)];
-    if (field == fdtd::Field::pressure) {
-      simulation.read_dilatation(problem.model.spacing, volume);
-    } else {
-      simulation.read(fdtd::Statistic::last, field, volume);
-    }
-  }
-  return arrays;
+FdtdArrays solve_into_arrays(const FdtdRun& run, const std::function<void(int)>& watch) {
+  return run.is_single() ? solve_as<float>(run, watch) : solve_as<double>(run, watch);
 }
-
-template FdtdArrays<float> solve_into_arrays(const FdtdRun&, const std::function<void(int)>&);
-template FdtdArrays<double> solve_into_arrays(const FdtdRun&, const std::function<void(int)>&);
 
 }  // namespace lehmann

@@ -90,6 +90,8 @@ FdtdRun::FdtdRun(NamedArguments& arguments, const std::string& backend, const Co
   for (fdtd::MemoryUse& use : memory_) use.bytes = ranks.sum(use.bytes);
 }
 
+FdtdRun::~FdtdRun() = default;
+
 double FdtdRun::memory_bytes() const {
   double bytes = 0;
   for (const fdtd::MemoryUse& use : memory_) bytes += use.bytes;

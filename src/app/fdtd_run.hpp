@@ -30,6 +30,7 @@ class FdtdRun {
   FdtdRun(NamedArguments& arguments, const std::string& backend, const Communicator& ranks, const InStep& in_step);
   FdtdRun(const FdtdRun&) = delete;
   FdtdRun& operator=(const FdtdRun&) = delete;
+  ~FdtdRun();
 
   [[nodiscard]] const fdtd::Plan& plan() const { return *plan_; }
   [[nodiscard]] Device& device() const { return *device_; }

@@ -12,34 +12,29 @@ POINTWISE Pack load(const Scalar* from) { return *reinterpret_cast<const PackInM
 POINTWISE void store(Scalar* to, Pack value) { *reinterpret_cast<PackInMemory*>(to) = value; }
 POINTWISE Pack load_shifted(const Scalar* from, int shift) { return load(from + shift); }
 
+#define PREFETCH(address) __builtin_prefetch(address, 0, 2)
+
 /// Not inlined: a solid asks for twenty of these, which would crowd the rest out of the instruction cache.
-__attribute__((noinline, pure)) Pack look_up(const Scalar* column, const int* labels) {
-  return [&]<std::size_t... lane>(std::index_sequence<lane...>) {
-    return Pack{column[long{labels[lane]} * MATERIAL_COLUMNS]...};
-  }
+__attribute__((noinline, pure)) Pack gather(const Scalar* column, const int* labels) {
+  return [&]<std::size_t... lane>(std::index_sequence<lane...>) { return Pack{column[labels[lane]]...}; }
   (std::make_index_sequence<LANES>());
+}
+
+/// A column that fits into a vector is permuted, in one instruction. The table has room for that load.
+POINTWISE Pack look_up(const Scalar* column, [[maybe_unused]] int rows, const int* labels) {
+#ifndef __clang__
+  typedef int Labels __attribute__((vector_size(LANES * sizeof(int)), aligned(sizeof(int))));
+  using Indices = decltype(Pack{} < Pack{});
+  if (rows <= LANES) {
+    return __builtin_shuffle(load(column), __builtin_convertvector(*reinterpret_cast<const Labels*>(labels), Indices));
+  }
+#endif
+  return gather(column, labels);
 }
 
 #define KERNEL_FOR_FLUIDS KERNEL
 #define KERNEL_FOR_SOLIDS KERNEL
 
-/// The end of the tiles that share i and j with the one at `first`, or `first` itself unless it begins them.
-POINTWISE int end_of_column(const Tile* tiles, int first, int count) {
-  const auto shares = [&](int t) { return tiles[t].i == tiles[first].i && tiles[t].j == tiles[first].j; };
-  if (first > 0 && shares(first - 1)) return first;
-  int end = first + 1;
-  while (end < count && shares(end)) ++end;
-  return end;
-}
-
-// A row goes through all tiles of a column before the next one starts, so that the prefetcher sees long streams.
-#define FOR_EACH_PACK(t, cell, tiles, count, threads)                                                            \
-  _Pragma("omp for schedule(dynamic, 64) nowait") for (int first = 0; first < (count);                           \
-                                                       ++first) for (int row = 0,                                \
-                                                                     end = end_of_column(tiles, first, count);   \
-                                                                     end > first && row < TILE_CELLS;            \
-                                                                     row +=                                      \
-                                                                     TILE_Z) for (int t = first; t < end;        \
-                                                                                  ++t) for (int cell = row;      \
-                                                                                            cell < row + TILE_Z; \
-                                                                                            cell += LANES)
+#define FOR_EACH_PACK(t, cell, count, threads) \
+  FOR_EACH (t, count)                          \
+    for (int cell = 0; cell < TILE_CELLS; cell += LANES)

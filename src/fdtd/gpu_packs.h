@@ -40,13 +40,14 @@ POINTWISE Pack load_shifted(GLOBAL const Scalar* from, int shift) {
   const Pack aligned = load(from);
   RETURN_LANES(l + shift >= 0 && l + shift < LANES ? lane_of(aligned, l + shift) : from[l + shift]);
 }
-POINTWISE Pack look_up(GLOBAL const Scalar* column, GLOBAL const int* labels) {
-  RETURN_LANES(column[(long)labels[l] * MATERIAL_COLUMNS]);
+POINTWISE Pack look_up(GLOBAL const Scalar* column, int rows, GLOBAL const int* labels) {
+  RETURN_LANES(column[labels[l]]);
 }
 
 #define KERNEL_FOR_FLUIDS GROUP_KERNEL(MOST_GPU_THREADS, 3)
 #define KERNEL_FOR_SOLIDS GROUP_KERNEL(MOST_GPU_THREADS, 2)
 
-#define FOR_EACH_PACK(t, cell, tiles, count, threads)                                                               \
-  for (int pack = GROUP_INDEX * LOCAL_SIZE + LOCAL_INDEX; pack < (count) * (TILE_CELLS / LANES); pack += (threads)) \
+#define FOR_EACH_PACK(t, cell, count, threads)                                                   \
+  for (int pack = GROUP_INDEX * LOCAL_SIZE + LOCAL_INDEX; pack < (count) * (TILE_CELLS / LANES); \
+       pack += (int)(threads))                                                                   \
     for (int t = pack / (TILE_CELLS / LANES), cell = pack % (TILE_CELLS / LANES) * LANES, once = 1; once; once = 0)

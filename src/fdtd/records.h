@@ -58,8 +58,8 @@ typedef struct {
   long array;                 ///< From one array of the fields to the next.
   long fields, labels, pool;  ///< To where each buffer has the first cell, of one copy of a superposition.
   int plane, row;             ///< From one i to the next, and one j.
-  int edge_length;            ///< From one column of the edges to the next.
-  int threads;                ///< Of a GPU's launch.
+  int materials, edges;       ///< From one column of that table to the next.
+  long threads;               ///< Of a GPU's launch.
 } Strides;
 
 /// How to find a field among the arrays: as the sum of one or two of them, over all copies.

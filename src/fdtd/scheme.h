@@ -9,9 +9,9 @@
 //
 // It is written for a Pack: LANES cells in a row along z. gpu_packs.h and cpu_packs.hpp define it, and with it
 //
-//     spread(x)                 x in every lane
-//     load(p), store(p, a)      at a multiple of LANES; load_shifted(p, n) reads from n cells further
-//     look_up(column, labels)   each lane's entry in a column of the materials
+//     spread(x)                       x in every lane
+//     load(p), store(p, a)            at a multiple of LANES; load_shifted(p, n) reads from n cells further
+//     look_up(column, rows, labels)   each lane's entry in a column of the materials
 //
 // Every function loads what it needs before it stores anything: a compiler may not move a load above a store.
 
@@ -23,9 +23,9 @@ typedef struct {
   GLOBAL const Scalar* materials;
   GLOBAL const Scalar* edges;
   Strides strides;
+  bool is_solid;
   int i, j, k;
   int label, traits;  ///< Its tile's.
-  bool is_solid;
 } Site;
 
 /// The four values of which a derivative is made, in the order of the axis.
@@ -58,12 +58,13 @@ POINTWISE GLOBAL Scalar* pooled(Site site, int axis, int n) {
 
 /// Of the cell that lies `offset` values further.
 POINTWISE Pack property(Site site, int column, int offset) {
-  if (site.label == MIXED) return look_up(site.materials + column, site.labels + offset);
-  return spread(site.materials[(long)site.label * MATERIAL_COLUMNS + column]);
+  GLOBAL const Scalar* entries = site.materials + (long)column * site.strides.materials;
+  if (site.label == MIXED) return look_up(entries, site.strides.materials, site.labels + offset);
+  return spread(entries[site.label]);
 }
 
 POINTWISE Pack edge_entry(Site site, int axis, int node, int column) {
-  GLOBAL const Scalar* entries = site.edges + ((2 * axis + node) * EDGE_COLUMNS + column) * site.strides.edge_length;
+  GLOBAL const Scalar* entries = site.edges + ((2 * axis + node) * EDGE_COLUMNS + column) * site.strides.edges;
   return axis == 2 ? load(entries + site.k) : spread(entries[axis == 0 ? site.i : site.j]);
 }
 

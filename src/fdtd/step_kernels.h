@@ -14,26 +14,53 @@ POINTWISE void advance_pack(Site site, Relaxation relaxation, bool is_stress) {
   }
 }
 
+/// From the place of a slab's first cell, to a cell of a tile.
+POINTWISE Site site_in(Tile tile, int cell, Site site) {
+  site.i = tile.i + cell / (TILE_Y * TILE_Z);
+  site.j = tile.j + cell / TILE_Z % TILE_Y;
+  site.k = tile.k + cell % TILE_Z;
+  const int offset = site.i * site.strides.plane + site.j * site.strides.row + site.k;
+  site.fields += offset;
+  site.labels += offset;
+  site.pool += (long)tile.slot * TILE_CELLS + cell;
+  site.label = tile.label;
+  site.traits = tile.traits;
+  return site;
+}
+
+#ifdef PREFETCH
+/// Done for every pack of a tile, this asks for all that the tile will touch. Its rows are too short and too many for a
+/// CPU to foresee them by itself.
+POINTWISE void announce(Site site, bool is_stress) {
+  const int velocities = 1 << VELOCITY_X | 1 << VELOCITY_Y | 1 << VELOCITY_Z;
+  const int differenced_along_x = is_stress ? (site.is_solid ? velocities : 1 << VELOCITY_X)
+                                            : 1 << STRESS_ZZ | 1 << EXCESS_XX | 1 << STRESS_XY | 1 << STRESS_XZ;
+  const int differenced_along_y = is_stress ? (site.is_solid ? velocities : 1 << VELOCITY_Y)
+                                            : 1 << STRESS_ZZ | 1 << EXCESS_YY | 1 << STRESS_XY | 1 << STRESS_YZ;
+  UNROLL for (int array = 0; array < ARRAYS; ++array) {
+    if ((array == DILATATION && !is_stress) || (array > STRESS_ZZ && !site.is_solid)) continue;
+    const int sideways = (differenced_along_x >> array & 1) * 2 * site.strides.plane;
+    PREFETCH(array_at(site, array) + sideways);
+    if (differenced_along_x >> array & 1) PREFETCH(array_at(site, array) - sideways);
+    if (differenced_along_y >> array & 1) PREFETCH(array_at(site, array) + 2 * site.strides.row);
+  }
+  if (site.label == MIXED) PREFETCH(site.labels);
+  GLOBAL const Scalar* end = pooled(site, 3, site.traits & LOSSY ? (site.is_solid ? 6 : 1) : 0);
+  for (GLOBAL const Scalar* own = site.pool; own < end; own += TILE_CELLS) PREFETCH(own);
+}
+#endif
+
 POINTWISE void sweep(SWEEP_PARAMETERS, bool is_solid, bool is_stress) {
   const Relaxation relaxation = {memory_decay, memory_gain};
-  FOR_EACH_PACK(t, cell, tiles, count, strides.threads) {
-    const Tile tile = tiles[t];
-    const int i = tile.i + cell / (TILE_Y * TILE_Z), j = tile.j + cell / TILE_Z % TILE_Y, k = tile.k + cell % TILE_Z;
-    const int offset = i * strides.plane + j * strides.row + k;
-    Site site = {fields + strides.fields + offset,
-                 pool + strides.pool + (long)tile.slot * TILE_CELLS + cell,
-                 labels + strides.labels + offset,
-                 materials,
-                 edges,
-                 strides,
-                 i,
-                 j,
-                 k,
-                 tile.label,
-                 tile.traits,
-                 is_solid};
+  const Site origin = {
+      fields + strides.fields, pool + strides.pool, labels + strides.labels, materials, edges, strides, is_solid};
+  FOR_EACH_PACK(t, cell, count, strides.threads) {
+#ifdef PREFETCH
+    if (t + 1 < count) announce(site_in(tiles[t + 1], cell, origin), is_stress);
+#endif
+    Site site = site_in(tiles[t], cell, origin);
     // Most tiles are plain. Their copy of the code has no branches, so that all its loads start together.
-    if (tile.label != MIXED && (tile.traits & ANY_EDGE) == 0) {
+    if (site.label != MIXED && (site.traits & ANY_EDGE) == 0) {
       site.traits &= LOSSY;
       advance_pack(site, relaxation, is_stress);
     } else {

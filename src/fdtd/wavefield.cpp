@@ -35,7 +35,10 @@ Wavefield<Real>::Wavefield(Device& device, const Plan& plan)
       samples_(converted<Real>(device, plan.problem.sources.functions, "source functions")),
       labels_(device, plan.layout.copies * plan.layout.stored().cells(), "map of materials") {
   std::vector<double> table;
-  for (const Medium::Row& row : plan.medium.rows()) table.insert(table.end(), row.begin(), row.end());
+  for (int column = 0; column < MATERIAL_COLUMNS; ++column) {
+    for (const Medium::Row& row : plan.medium.rows()) table.push_back(row[column]);
+  }
+  table.resize(table.size() + TILE_Z);  // a CPU loads a whole vector of each column
   materials_ = converted<Real>(device, table, "table of materials");
   upload_labels();
   for (const Half half : {Half::stresses, Half::velocities}) {
@@ -129,7 +132,8 @@ void Wavefield<Real>::sweep(Half half, bool needs_halo) {
                             .pool = copy * plan_.pool_size(),
                             .plane = layout.plane(),
                             .row = layout.tiled.size(2),
-                            .edge_length = edge_length(layout.tiled),
+                            .materials = static_cast<int>(plan_.medium.rows().size()),
+                            .edges = edge_length(layout.tiled),
                             .threads = groups * threads};
       device_.launch(kernels_for<Real>(), names[static_cast<int>(half)][list.is_solid ? 1 : 0],
                      Grid{{groups, 1, 1}, {threads, 1, 1}}, count, tiles_[n], strides, fields_, pool_, labels_,

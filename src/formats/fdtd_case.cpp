@@ -43,7 +43,7 @@ class CaseReader {
     const auto& all = model_.materials;
     const bool is_valid = std::all_of(all.begin(), all.end(), std::mem_fn(&fdtd::Material::has_valid_poisson_ratio));
     const double limit = is_valid ? step_limit() : uniform_limit();
-    return {std::move(model_), limit, is_valid};
+    return {std::move(model_.materials), limit, is_valid};
   }
 
   fdtd::Problem problem() {

@@ -18,7 +18,7 @@ using InStep = std::function<void(const std::function<void()>&)>;
 
 /// What CalculateMatricesForPropagation and CheckOnlyParams tell.
 struct FdtdMaterials {
-  fdtd::Model model;  ///< Only its cells, spacing, frequency, materials and labels.
+  std::vector<fdtd::Material> materials;
   double step_limit = 0;
   bool has_valid_poisson_ratios = true;
 };
