@@ -1,4 +1,4 @@
-lehmann_library(fdtd USES lehmann_runtime)
+lehmann_library(fdtd USES lehmann_cpu lehmann_gpu)
 
 set(kernels FILES records.h point_kernels.h GPU gpu_packs.h scheme.h step_kernels.h CPU cpu_packs.hpp scheme.h
             step_kernels.h SIMD)

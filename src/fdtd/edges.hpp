@@ -1,6 +1,6 @@
 /// The boundaries, as tables along each axis. For a node's place they give
 ///
-///   - WEIGHTS, the four of its stencil. They narrow towards the grid's end, and fold over at a free surface.
+///   - WEIGHTS, the four of its stencil. They narrow towards the grid's ends and a free surface.
 ///   - LAYER_DECAY and LAYER_GAIN. They divide a derivative D by the layer's stretch, by the trapezoidal rule:
 ///     psi' = decay psi + gain D, and D <- D - psi - psi'. Without a shift this equals the split fields of Collino &
 ///     Tsogka (2001), Geophysics 66, 294-307, in a fraction of their memory.
@@ -15,6 +15,11 @@ namespace lehmann::fdtd {
 
 /// A step updates the stresses, and then the velocities.
 enum class Half { stresses, velocities };
+
+/// The volume that a node stands for, in cells, when it lies that many below the uppermost. These are the weights of
+/// the midpoint and the trapezoidal rule with their first end corrections. With them the speed of Rayleigh waves is of
+/// order 3; images of the stresses would give order 2, and five times the error at 16 cells a wavelength.
+double volume_below_surface(int depth, int node);
 
 /// The length of each column of the table for a box.
 int edge_length(const Box& box);

@@ -85,9 +85,11 @@ SourceTerms moment_terms(const Problem& problem, const Layout& layout) {
         first[axis] = std::max(std::min(centred, interior.end[axis] - 4), interior.first[axis]);
       }
       Box{first, first}.grown(0, 4).for_each([&](const Index& cell) {
-        if (nodes[2] == FACE && cell[2] == model.cells[2] - 1) return;  // on the free surface
         double weight = -moment * problem.time_step / std::pow(model.spacing, 3);
         for (int axis = 0; axis < 3; ++axis) weight *= cubic_weight(x[axis], first[axis], cell[axis]);
+        if (const int depth = model.cells[2] - 1 - cell[2]; model.boundary.has_free_surface) {
+          weight *= depth == 0 && nodes[2] == FACE ? 0 : 1 / volume_below_surface(depth, nodes[2]);
+        }
         list.add(array, cell, source.function, weight);
       });
     };

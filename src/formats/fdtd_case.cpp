@@ -177,10 +177,10 @@ class CaseReader {
     boundary.has_free_surface = arguments_.flag("FreeSurface", false);
     boundary.extends_materials = arguments_.flag("ExtendMaterials", boundary.has_free_surface);
     const int shortest = *std::min_element(model_.cells.begin(), model_.cells.end());
-    if (shortest > 0 && (model_.interior().cells() == 0 || shortest < 4)) {
+    if (shortest > 0 && (model_.interior().cells() == 0 || shortest < 6)) {
       arguments_.error(fmt::format("NDelta = {} leaves no room in a grid of {} cells", boundary.thickness,
                                    fmt::join(model_.cells, " x ")),
-                       "at least 4 cells along each axis, and some outside the absorbing layer");
+                       "at least 6 cells along each axis, and some outside the absorbing layer");
     }
   }
 
