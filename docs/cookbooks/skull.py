@@ -1,6 +1,6 @@
 """Focus ultrasound through a piece of skull, and draw the beam with and without it.
 
-    python skull.py skull.png
+python skull.py skull.png
 """
 
 import argparse
@@ -49,7 +49,12 @@ def beam(frequency: float, backend: int, with_skull: bool) -> dict[str, Any]:
     )  # fmt: skip
     inside = slice(LAYER, -LAYER)
     plane = inside, len(across) // 2, inside
-    return {"x": across[inside], "z": along[inside], "labels": labels[plane], "amplitude": 2**0.5 * rms["Pressure"][plane]}
+    return {
+        "x": across[inside],
+        "z": along[inside],
+        "labels": labels[plane],
+        "amplitude": 2**0.5 * rms["Pressure"][plane],
+    }
 
 
 def at_focus(plane: dict[str, Any]) -> float:

@@ -10,11 +10,9 @@
 #include <vector>
 
 #include "fdtd/absorbing_layer.hpp"
+#include "fdtd/layout.hpp"
 
 namespace lehmann::fdtd {
-
-/// A step updates the stresses, and then the velocities.
-enum class Half { stresses, velocities };
 
 /// The volume that a node stands for, in cells, when it lies that many below the uppermost. These are the weights of
 /// the midpoint and the trapezoidal rule with their first end corrections. With them the speed of Rayleigh waves is of

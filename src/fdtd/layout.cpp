@@ -32,6 +32,12 @@ Box Layout::stored() const {
 
 long Layout::array_stride() const { return (static_cast<long>(stored().cells()) / 1024 + 1) * 1024 + 3 * TILE_Z; }
 
+std::vector<int> Layout::shared_after(Half half) const {
+  if (arrays < ARRAYS) return {half == Half::stresses ? STRESS_ZZ : VELOCITY_X};
+  if (half == Half::stresses) return {STRESS_ZZ, EXCESS_XX, STRESS_XY, STRESS_XZ};
+  return {VELOCITY_X, VELOCITY_Y, VELOCITY_Z};
+}
+
 Reading Layout::reading(Field field) const {
   constexpr std::array<int, 10> first{VELOCITY_X, VELOCITY_Y, VELOCITY_Z, STRESS_ZZ, STRESS_ZZ,
                                       STRESS_ZZ,  STRESS_XY,  STRESS_XZ,  STRESS_YZ, DILATATION};

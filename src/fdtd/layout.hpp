@@ -6,6 +6,9 @@
 
 namespace lehmann::fdtd {
 
+/// A step updates the stresses, and then the velocities.
+enum class Half { stresses, velocities };
+
 /// How far a stencil reaches.
 inline constexpr int halo_planes = 2;
 
@@ -28,6 +31,9 @@ struct Layout {
   [[nodiscard]] long start(int array) const { return array * array_stride() + long{halo_planes} * plane(); }
   /// From the slab's first cell.
   [[nodiscard]] int offset(const Index& cell) const { return static_cast<int>(tiled.offset(cell)); }
+
+  /// The arrays of which the other half needs a halo.
+  [[nodiscard]] std::vector<int> shared_after(Half half) const;
 
   /// Whether the field can be anything but zero.
   [[nodiscard]] bool has(Field field) const { return field < Field::xy || field > Field::yz || arrays == ARRAYS; }

@@ -41,11 +41,14 @@ std::vector<MemoryUse> Plan::memory(std::size_t value_bytes) const {
   };
   const auto is_here = [&](const Index& cell) { return layout.slab.contains(cell); };
   const auto sensors = std::count_if(recording.sensors.begin(), recording.sensors.end(), is_here);
-  return {{"fields", in_copies * layout.copy_stride()},
+  const double tables = medium.rows().size() * MATERIAL_COLUMNS + TILE_Z,
+               edges = 12 * EDGE_COLUMNS * edge_length(layout.tiled);
+  const int partners = (ranks.rank() > 0 ? 1 : 0) + (ranks.rank() < ranks.size() - 1 ? 1 : 0);
+  const double halo_arrays = layout.shared_after(Half::stresses).size() + layout.shared_after(Half::velocities).size();
+  return {{"fields", in_copies * (layout.copy_stride() + 2 * partners * halo_arrays * halo_planes * layout.plane())},
           {"memory variables", in_copies * (tiling.memory_slots * TILE_CELLS)},
-          {"absorbing layer", in_copies * (tiling.layer_slots * TILE_CELLS)},
-          {"materials", 1.0 * layout.copies * layout.stored().cells() * sizeof(Label) + tiles +
-                            value * (medium.rows().size() * MATERIAL_COLUMNS)},
+          {"absorbing layer", in_copies * (tiling.layer_slots * TILE_CELLS) + value * edges},
+          {"materials", 1.0 * layout.copies * layout.stored().cells() * sizeof(Label) + tiles + value * tables},
           {"maps", value * maps * mapped().cells()},
           {"sources and sensors",
            terms + value * problem.sources.functions.size() +

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "fdtd/edges.hpp"
+
 namespace lehmann::fdtd {
 namespace {
 

@@ -3,7 +3,6 @@
 
 #include <vector>
 
-#include "fdtd/edges.hpp"
 #include "fdtd/layout.hpp"
 
 namespace lehmann::fdtd {

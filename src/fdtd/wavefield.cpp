@@ -44,6 +44,7 @@ Wavefield<Real>::Wavefield(Device& device, const Plan& plan)
   for (const Half half : {Half::stresses, Half::velocities}) {
     table = edge_table(plan.problem.model, plan.layer, plan.layout.tiled, plan.problem.time_step, half);
     edges_[static_cast<int>(half)] = converted<Real>(device, table, "table of edges");
+    if (plan.ranks.size() > 1) halos_[static_cast<int>(half)] = make_halo(half);
   }
   for (const TileList& list : plan.tiling.lists) tiles_.emplace_back(device, list.tiles, "tiles");
   for (const SourceTerms& terms : plan.sources) {
@@ -52,11 +53,6 @@ Wavefield<Real>::Wavefield(Device& device, const Plan& plan)
                         {device, terms.first_terms, "sources"},
                         converted<Real>(device, terms.weights, "sources")});
   }
-  if (plan.ranks.size() == 1) return;
-  halos_[static_cast<int>(Half::stresses)] = make_halo(std::array<int, 4>{STRESS_ZZ, EXCESS_XX, STRESS_XY, STRESS_XZ});
-  const std::array<int, 3> velocities{VELOCITY_X, VELOCITY_Y, VELOCITY_Z};
-  halos_[static_cast<int>(Half::velocities)] =
-      make_halo(std::span(velocities).first(plan.layout.arrays == ARRAYS ? 3 : 1));
 }
 
 template <class Real>
@@ -79,7 +75,7 @@ void Wavefield<Real>::upload_labels() {
 }
 
 template <class Real>
-typename Wavefield<Real>::Halo Wavefield<Real>::make_halo(std::span<const int> arrays) const {
+typename Wavefield<Real>::Halo Wavefield<Real>::make_halo(Half half) const {
   const Layout& layout = plan_.layout;
   const long length = long{halo_planes} * layout.plane(), tiled = static_cast<long>(layout.tiled.cells());
   std::vector<Messages::Partner> partners;
@@ -89,8 +85,7 @@ typename Wavefield<Real>::Halo Wavefield<Real>::make_halo(std::span<const int> a
     if (partner < 0 || partner >= plan_.ranks.size()) continue;
     partners.push_back({partner, 0});
     for (int copy = 0; copy < layout.copies; ++copy) {
-      for (const int array : arrays) {
-        if (array >= layout.arrays) continue;
+      for (const int array : layout.shared_after(half)) {
         sent.push_back(copy * layout.copy_stride() + layout.start(array) + (side < 0 ? 0 : tiled - length));
         received.push_back(sent.back() + side * length);
         partners.back().bytes += length * sizeof(Real);

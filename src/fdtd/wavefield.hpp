@@ -44,7 +44,7 @@ class Wavefield {
   };
 
   void upload_labels();
-  [[nodiscard]] Halo make_halo(std::span<const int> arrays) const;
+  [[nodiscard]] Halo make_halo(Half half) const;
   void move_planes(std::string_view kernel, const DeviceBuffer<long>& starts, const auto& from, const auto& to);
   void sweep(Half half, bool needs_halo);
 

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <cmath>
-#include <limits>
 #include <utility>
 
-#include "base/parallel.hpp"
 #include "fdtd/layout.hpp"
 #include "fdtd/stable_step.hpp"
 #include "fdtd/superposition.hpp"
+#include "formats/fdtd_material_table.hpp"
 #include "formats/fdtd_volumes.hpp"
 #include "io/spelling.hpp"
 
@@ -50,7 +49,7 @@ class CaseReader {
     stage([&] {
       arguments_.check_names(fdtd_argument_names);
       read_medium();
-      check_poisson_ratios();
+      check_poisson_ratios(arguments_, model_.materials);
       read_boundary();
       read_recording();
       read_launch();
@@ -86,7 +85,7 @@ class CaseReader {
     model_.spacing = arguments_.positive("SpatialStep", {}, "m");
     safety_ = arguments_.number(
         "AlphaCFL", 0.99, [](double a) { return a > 0 && a <= 1; }, "above 0, and at most 1");
-    read_materials();
+    model_.materials = read_material_table(arguments_, model_.frequency);
     const std::string what = fmt::format("a volume of 1 to {} cells along each axis", most_cells_along);
     const NamedArgument* map = arguments_.array("MaterialMap", 3, what);
     if (map == nullptr) return;
@@ -99,74 +98,6 @@ class CaseReader {
                               fmt::format("up to {} ranks", model_.most_ranks()));
     }
     [[maybe_unused]] const fdtd::Layout refuses_too_many_cells(model_, ranks_);
-  }
-
-  void read_materials() {
-    const std::string what = "a row for each material: density, P speed, S speed, P attenuation, S attenuation";
-    const NamedArgument* table = arguments_.array("MaterialProperties", 2, what);
-    if (table == nullptr) return;
-    const std::size_t rows = table->shape[0];
-    if (rows == 0 || rows > std::numeric_limits<fdtd::Label>::max() / 2 || table->shape[1] != 5) {
-      return arguments_.error("MaterialProperties has the shape " + shape_text(table->shape), what);
-    }
-    const std::vector<double> values = arguments_.numbers("MaterialProperties", table->size());
-    const std::vector<double> factors = quality_factors(rows);
-    const bool keeps_speed = arguments_.flag("QfactorCorrection", true);
-    std::vector<std::array<double, 2>> qualities(rows);
-    for (std::size_t row = 0; row < rows; ++row)
-      qualities[row] = checked_qualities(row, &values[5 * row], factors[row]);
-    if (!arguments_.diagnostics.errors().empty()) return;
-    model_.materials.resize(rows);
-    parallel_for(rows, [&](std::size_t row) {
-      const double* entry = &values[5 * row];
-      model_.materials[row] = {entry[0], fdtd::fit_wave_law(entry[1], entry[3], qualities[row][0], keeps_speed),
-                               fdtd::fit_wave_law(entry[2], entry[4], qualities[row][1], keeps_speed)};
-    });
-  }
-
-  std::vector<double> quality_factors(std::size_t rows) {
-    std::vector<double> factors = arguments_.numbers("QCorrection", rows);
-    const auto is_positive = [](double factor) { return factor > 0 && std::isfinite(factor); };
-    if ((factors.size() > 1 && factors.size() < rows) || !std::all_of(factors.begin(), factors.end(), is_positive)) {
-      arguments_.error(fmt::format("QCorrection = {} does not suit {} materials", fmt::join(factors, ", "), rows),
-                       "a positive number, or one for each material");
-      factors.clear();
-    }
-    const double common = factors.empty() ? 1 : factors[0];
-    factors.resize(rows, common);
-    return factors;
-  }
-
-  /// Of P and S waves.
-  std::array<double, 2> checked_qualities(std::size_t row, const double* entry, double factor) {
-    constexpr const char* allowed[] = {"a positive density, in kg/m^3", "a positive P speed, in m/s",
-                                       "an S speed in m/s, or 0", "an attenuation in Np/m, or 0",
-                                       "an attenuation in Np/m, or 0"};
-    for (int column = 0; column < 5; ++column) {
-      if (std::isfinite(entry[column]) && (column < 2 ? entry[column] > 0 : entry[column] >= 0)) continue;
-      arguments_.error(fmt::format("MaterialProperties[{}, {}] = {} is out of range", row, column, entry[column]),
-                       allowed[column]);
-    }
-    std::array<double, 2> qualities{};
-    if (model_.frequency == 1 && !arguments_.diagnostics.errors().empty()) return qualities;  // it is a stand-in
-    for (int wave = 0; wave < 2; ++wave) {
-      qualities[wave] = fdtd::quality_of(entry[1 + wave], entry[3 + wave], model_.frequency, factor);
-      if (qualities[wave] == 0 || qualities[wave] >= fdtd::lowest_quality) continue;
-      arguments_.error(fmt::format("MaterialProperties[{}, {}] = {} Np/m means Q = {:.3g} at {} Hz", row, 3 + wave,
-                                   entry[3 + wave], qualities[wave], model_.frequency),
-                       fmt::format("a Q of {} or more", fdtd::lowest_quality));
-    }
-    return qualities;
-  }
-
-  void check_poisson_ratios() {
-    for (std::size_t row = 0; row < model_.materials.size(); ++row) {
-      const fdtd::Material& material = model_.materials[row];
-      if (material.has_valid_poisson_ratio()) continue;
-      arguments_.error(fmt::format("MaterialProperties[{}] has the speeds {} and {} m/s, and a Poisson ratio of {:.3g}",
-                                   row, material.p.speed, material.s.speed, material.poisson_ratio()),
-                       "-1 to 0.5: an S speed below 0.866 of the P speed");
-    }
   }
 
   void read_boundary() {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "io/spelling.hpp"
@@ -65,7 +66,7 @@ double NamedArguments::number(const std::string& name, std::optional<double> fal
     if (std::isfinite(value) && is_allowed(value)) return value;
     error(fmt::format("{} = {} is out of range", name, value), allowed);
   }
-  return fallback.value_or(1);
+  return fallback.value_or(std::numeric_limits<double>::quiet_NaN());
 }
 
 double NamedArguments::positive(const std::string& name, std::optional<double> fallback, const std::string& unit) {

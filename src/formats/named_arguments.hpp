@@ -40,7 +40,7 @@ class NamedArguments {
   const NamedArgument* array(const std::string& name, std::size_t axes, const std::string& what);
   /// All of a few, whatever their shape. There are none if it is not given.
   std::vector<double> numbers(const std::string& name, std::size_t most);
-  /// Without a fallback it is required.
+  /// Without a fallback it is required, and its stand-in is NaN.
   double number(const std::string& name, std::optional<double> fallback, const std::function<bool(double)>& is_allowed,
                 const std::string& allowed);
   double positive(const std::string& name, std::optional<double> fallback, const std::string& unit);

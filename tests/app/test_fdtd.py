@@ -74,7 +74,10 @@ def test_the_results_are_named_and_are_an_image_for_vtk(tmp_path):
     [
         {"FreeSurface": True, "MomentSources": [[15.6, 9, 21, 1, 1, 2, 3, 4, 5, 6]], "USE_SINGLE": False},
         {"SPP_ZONES": 2, "SPP_VolumeFraction": np.random.default_rng(1).uniform(0.3, 1, SHAPE)},
-        {"MaterialProperties": [[1000, 1500, 0, 0, 0], [1.2, 340, 0, 5, 0]], "ReflectorMask": np.eye(45, 414).reshape(SHAPE)},
+        {
+            "MaterialProperties": [[1000, 1500, 0, 0, 0], [1.2, 340, 0, 5, 0]],
+            "ReflectorMask": np.eye(45, 414).reshape(SHAPE),
+        },
     ],
     ids=["surface and moment", "superposition", "air in water"],
 )
@@ -94,7 +97,9 @@ def test_bad_input_is_told_once_and_costs_no_file(tmp_path):
     output.write_text("older results")
     labels = np.zeros(SHAPE)
     labels[44, 3, 4] = 2  # only the last rank reads it
-    errors = fdtd(write_case(tmp_path / "case.h5", MaterialMap=labels), output, "--backend", "cpu", ranks=3, status=2).stderr
+    errors = fdtd(
+        write_case(tmp_path / "case.h5", MaterialMap=labels), output, "--backend", "cpu", ranks=3, status=2
+    ).stderr
     assert errors.count("case.h5: error: MaterialMap[44, 3, 4] = 2") == 1
 
     case = write_case(tmp_path / "case.h5")

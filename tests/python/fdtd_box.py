@@ -32,10 +32,14 @@ def random_case(seed, shape=(21, 18, 37), steps=40, **changes):
     labels = np.zeros(shape, np.uint32)
     for label in (1, 2, 3, 1):
         corner = rng.integers(2, np.array(shape) - 6)
-        labels[tuple(slice(first, first + size) for first, size in zip(corner, rng.integers(2, 9, 3), strict=True))] = label
+        labels[tuple(slice(first, first + size) for first, size in zip(corner, rng.integers(2, 9, 3), strict=True))] = (
+            label
+        )
     table = np.array([WATER, BONE, BRAIN, PLASTIC], float)
     step = 0.98 * step_for(labels, table, 5e5, 4e-4)
-    weights = {name: rng.normal(size=shape) for name in ("Ox", "Oy", "Oz")[: 1 if changes.get("TypeSource", 0) > 1 else 3]}
+    weights = {
+        name: rng.normal(size=shape) for name in ("Ox", "Oy", "Oz")[: 1 if changes.get("TypeSource", 0) > 1 else 3]
+    }
     return {
         "MaterialMap": labels,
         "MaterialProperties": table,

@@ -119,7 +119,9 @@ def test_superposition_is_the_mean_of_its_staircases():
     names = ["Vz", "Sigmaxx", "Sigmaxy"]
     case = random_case(10, SelMapsSensorsList=names, SensorSubSampling=1, SensorStart=0, TypeSource=2)
     copies = [solve(**case | {"MaterialMap": copy}) for copy in (low, high)]
-    sensors, last, rms, _, parameters = solve(**case | {"MaterialMap": labels}, SPP_ZONES=2, SPP_VolumeFraction=fractions)
+    sensors, last, rms, _, parameters = solve(
+        **case | {"MaterialMap": labels}, SPP_ZONES=2, SPP_VolumeFraction=fractions
+    )
     means = [{name: (copies[0][n][name] + copies[1][n][name]) / 2 for name in copies[0][n]} for n in (0, 1)]
     assert_alike([sensors, last], means, 1e-5)
     cells = np.unravel_index(parameters["IndexSensorMap"] - 1, SHAPE, order="F")
@@ -129,8 +131,10 @@ def test_superposition_is_the_mean_of_its_staircases():
 
 def test_the_table_is_fitted_and_gives_the_known_step():
     table, omega = np.array([WATER, BONE, BRAIN]), 2 * np.pi * 5e5
-    step, density, mu, modulus, lame, tau_p, tau_s, tau_sigma, p, s = PropagationModel().CalculateMatricesForPropagation(
-        np.zeros(3), table, 5e5, True, 3.75e-4, 0.99, QCorrection=[1, 1, 2]
+    step, density, mu, modulus, lame, tau_p, tau_s, tau_sigma, p, s = (
+        PropagationModel().CalculateMatricesForPropagation(
+            np.zeros(3), table, 5e5, True, 3.75e-4, 0.99, QCorrection=[1, 1, 2]
+        )
     )
     assert step == pytest.approx(62.5186e-9, rel=1e-5)
     assert p["Qdesired"] == pytest.approx(omega / 2 / (table[1:, 1] * table[1:, 3]) * [1, 2])
@@ -200,7 +204,7 @@ def test_bad_input_is_named(changes, message):
 
 
 def test_a_step_that_interfaces_shorten_is_not_taken_in_silence():
-    case = random_case(12, MaterialProperties=[WATER, BONE, AIR, PLASTIC], DT=None, DurationSimulation=1e-7)
+    case = random_case(12, MaterialProperties=[WATER, BONE, AIR, PLASTIC], DT=None, DurationSimulation=3e-7)
     with pytest.warns(InputWarning, match="interfaces in MaterialMap"):
         step = solve(**case)[-1]["DT"]
     assert step == step_for(case["MaterialMap"], case["MaterialProperties"], 5e5, 4e-4)

@@ -61,7 +61,9 @@ def green(offset, frequency, material):
 
     p, s = (wavenumber(material[wave], material[wave + 2], frequency) for wave in (1, 2))
     direct = s**2 * np.exp(-1j * s * r) / r * np.eye(3)
-    return (direct + twice_differentiated(s) - twice_differentiated(p)) / (4 * np.pi * density * (2 * np.pi * frequency) ** 2)
+    return (direct + twice_differentiated(s) - twice_differentiated(p)) / (
+        4 * np.pi * density * (2 * np.pi * frequency) ** 2
+    )
 
 
 @pytest.mark.parametrize(("wave", "axis"), [(1, 2), (2, 0)], ids=["P", "S"])
@@ -72,7 +74,9 @@ def test_waves_have_the_speed_and_the_attenuation_that_were_given(wave, axis):
     shape[axis] = 68
     offsets = np.outer(distances, np.eye(3, dtype=int)[axis])
     labels, force = np.zeros(shape, np.uint32), force_along_z(shape, source)
-    times, _, traces = shoot(labels, [BONE], frequency, spacing, 7, source + offsets, ["Vz"], ExtendMaterials=True, **force)
+    times, _, traces = shoot(
+        labels, [BONE], frequency, spacing, 7, source + offsets, ["Vz"], ExtendMaterials=True, **force
+    )
 
     near, far = spectrum(traces[0], times, frequency)
     exact_near, exact_far = (green(offset * spacing, frequency, BONE)[2, 2] for offset in offsets)
@@ -125,7 +129,9 @@ def test_a_lossy_solid_plate_transmits_as_in_theory():
     k, fractions = wavenumber(WATER[1], 0, frequency).real, (np.arange(500) + 0.5) / 500
     angles, steps = np.r_[fractions * np.pi / 2, np.pi / 2 + 1j * fractions], np.repeat([np.pi / 2, 1j], 500) / 500
     along, across = (k * np.sin(angles)).real, k * np.cos(angles)
-    plane_waves = plate_transmission(along, across, frequency, cells * spacing) * np.exp(-1j * across * (depth - cells) * spacing)
+    plane_waves = plate_transmission(along, across, frequency, cells * spacing) * np.exp(
+        -1j * across * (depth - cells) * spacing
+    )
     spherical = -1j * j0(np.outer(offsets * spacing, along)) @ (plane_waves * along * steps)
     expected = spherical * spectrum(wavelet, times, frequency) * -1j * k / (4 * np.pi * WATER[1])
     stress_times = times - times[1] / 2
@@ -217,7 +223,7 @@ def growth_of_noise(labels, table, steps, **arguments):
     traces = solve(
         MaterialMap=labels, MaterialProperties=table, Frequency=100, SourceMap=everywhere, SourceFunctions=[[1]],
         SpatialStep=1, DurationSimulation=(steps - 0.5) * step, SensorMap=everywhere, Ox=ox, Oy=oy, Oz=oz,
-        SelMapsSensorsList=["Sigmazz"], SensorSubSampling=steps // 100, **arguments,
+        SelMapsSensorsList=["Sigmazz"], SensorSubSampling=steps // 100, DT=step, **arguments,
     )[0]["Sigmazz"].astype(float)  # fmt: skip
     return np.linalg.norm(traces[:, 90:]) / np.linalg.norm(traces[:, 10:20])
 
@@ -231,7 +237,9 @@ def test_the_layer_is_stable_with_solids_in_it(ground):
         labels[:, :, 13:18] = 1
     else:
         labels[:] = np.random.default_rng(1).random(labels.shape) < 0.6
-    assert growth_of_noise(labels, table, 3000, NDelta=10, ExtendMaterials=True, FreeSurface=ground == "soft stratum") < 1
+    assert (
+        growth_of_noise(labels, table, 3000, NDelta=10, ExtendMaterials=True, FreeSurface=ground == "soft stratum") < 1
+    )
 
 
 @pytest.mark.parametrize(
