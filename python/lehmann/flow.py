@@ -126,7 +126,9 @@ class Mantle:
             self._run.write_model(os.fsencode(path))
 
 
-def run(file: PathLike | None = None, *, backend: str = "auto", progress: Progress = False, **keys: Value) -> list[Step]:
+def run(
+    file: PathLike | None = None, *, backend: str = "auto", progress: Progress = False, **keys: Value
+) -> list[Step]:
     """Does what `lehmann flow` does, files and all, and returns the history."""
     opened = _opened(file, backend, keys)
     opened.run(progress)
