@@ -42,8 +42,9 @@ def test_first_seismograms(cook):
         angular_width_xi_in_degrees=36, angular_width_eta_in_degrees=36, nex_xi=16"""
     origin = cook("first_seismograms", edits=[("shortest_period=140", region), ("=70", "=4")])["event"].origins[0]
     (trace,) = obspy.read("seismograms.mseed").select(station="MAJO", component="Z")
+    # The P wave at 20°, which periods above 156 s smear by a quarter of that.
     onset = np.argmax(np.abs(trace.data) > 0.3 * np.abs(trace.data).max())
-    assert trace.times(reftime=origin.time)[onset] == pytest.approx(272, rel=0.1)  # a P wave, at 20°
+    assert trace.times(reftime=origin.time)[onset] == pytest.approx(272, abs=156 / 4)
 
 
 def test_own_model(cook):
