@@ -3,9 +3,7 @@
 
 #include <pybind11/stl.h>
 
-#include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "app/changed_model.hpp"
 #include "app/event_results.hpp"
@@ -166,15 +164,19 @@ class Session {
     const bool is_forward = simulation_type(run.parameters) == SimulationType::forward;
     Watch watch(progress, ranks());
     std::optional<EventRun> event;
-    py::dict record = record_fields(run, on_all_ranks(ranks(), [&] {
-                                      event.emplace(solver_, run);
-                                      if (!is_forward) event->prepare_adjoint(std::move(job.input));
-                                      event->step_to_end([&](Simulation& simulation) {
-                                        watch("Solving", simulation.steps_done(), simulation.steps());
-                                      });
-                                      event->simulation().check_stability();
-                                      return gather_record(run, event->simulation(), ranks());
-                                    }));
+    const auto run_forward = [&] {
+      event.emplace(solver_, run);
+      if (!is_forward) event->prepare_adjoint(std::move(job.input));
+      event->step_to_end([&, checked = 0](Simulation& simulation) mutable {
+        if (const int due = report_step(run, simulation.time()); due > checked || simulation.is_done()) {
+          checked = due;
+          simulation.check_stability();
+        }
+        watch("Solving", simulation.steps_done(), simulation.steps());
+      });
+      return gather_record(run, event->simulation(), ranks());
+    };
+    const py::dict record = record_fields(run, on_all_ranks(ranks(), run_forward));
     std::vector<MeasuredWindow> windows;
     if (!differentiate.is_none()) {
       const ArrayView<float> forces(differentiate(record));

@@ -1,8 +1,5 @@
 #include "app/adjoint_input.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
 #include <numeric>
 
 #include "app/failures.hpp"
@@ -13,28 +10,6 @@
 #include "formats/regular_kernels.hpp"
 
 namespace lehmann {
-namespace {
-
-void check_coverage(const RunDirectory& run, const std::vector<StationObservations>& observations,
-                    Diagnostics& diagnostics) {
-  const auto is_unused = [](const StationObservations& station) { return station.traces.empty(); };
-  const auto unused = static_cast<std::size_t>(std::count_if(observations.begin(), observations.end(), is_unused));
-  const Place place = run.parameters.place("OBSERVED_PATH");
-  const std::string path = run.parameters.statement("OBSERVED_PATH");
-  if (unused == observations.size()) {
-    throw InputError(
-        place, fmt::format("{} leaves nothing to measure", path),
-        "a folder of files like NET.STA.BHZ.sac or NET.STA.MXZ.sem.ascii, or an ASDF file, with some of the "
-        "stations, components and windows asked for");
-  }
-  if (unused > 0 && run.parameters.text("WINDOW_FILE").empty()) {
-    const auto first = std::find_if(observations.begin(), observations.end(), is_unused) - observations.begin();
-    diagnostics.warning(place, fmt::format("{} has nothing for {} of the stations, first for {}", path, unused,
-                                           run.stations[first].code()));
-  }
-}
-
-}  // namespace
 
 AdjointInput read_adjoint_input(const RunDirectory& run, std::span<const int> stations, Diagnostics& diagnostics) {
   AdjointInput input;
@@ -64,7 +39,9 @@ AdjointInput read_whole_adjoint_input(RunDirectory& run) {
   if (run.noise && !run.noise->is_generating) collect_errors(diagnostics, [&] { check_generating_field(run); });
   if (run.noise && run.noise->has_distribution) collect_errors(diagnostics, [&] { check_noise_distribution(run); });
   AdjointInput input = read_adjoint_input(run, stations, diagnostics);
-  if (simulation_type(run.parameters) == SimulationType::gradient) check_coverage(run, input.observations, diagnostics);
+  if (simulation_type(run.parameters) == SimulationType::gradient) {
+    check_observed_coverage(run, input.observations, diagnostics);
+  }
   run.warnings.insert(run.warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());
   return input;
 }

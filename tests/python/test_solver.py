@@ -255,6 +255,12 @@ def test_ctrl_c_from_another_thread_stops_a_run_and_leaves_the_solver_sound(solv
     assert np.float32(1e-30) * np.float32(1e-10) > 0  # the solver flushes such numbers to zero, but only for itself
 
 
+def test_an_instability_is_raised_and_leaves_the_solver_sound(solver, plain):
+    with pytest.raises(lehmann.Instability, match="unstable"):
+        solver.record(EVENT, STATIONS, time_step_factor=1.2)
+    assert np.array_equal(solver.record(EVENT, STATIONS).values, plain.values)
+
+
 def test_progress_is_reported_to_the_end_of_each_stage(solver, observed):
     last = {}
     solver.progress = lambda stage, done, total: last.update({stage: done / total})
