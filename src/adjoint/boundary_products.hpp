@@ -19,6 +19,8 @@
 /// (wave/point_media.hpp). This is stationary in the derivatives along n, which are the least accurate.
 #pragma once
 
+#include <memory>
+#include <optional>
 #include <vector>
 
 #include "adjoint/element_group.hpp"
@@ -34,8 +36,9 @@ std::vector<int> discontinuities(const Lattice& lattice, const RadialModel& refe
 
 class BoundaryProducts {
  public:
-  /// Of all `discontinuities`. `problem` has to outlive it.
-  BoundaryProducts(Device& device, const Discretization& problem, const RelaxationFilter& filter);
+  /// Of all `discontinuities`. `problem` has to outlive it. All ranks have to make the same calls.
+  BoundaryProducts(Device& device, const Discretization& problem, const RelaxationFilter& filter,
+                   const Communicator& ranks);
 
   void clear();
   /// `filtered` is the adjoint field as `Products` filters it.
@@ -49,13 +52,20 @@ class BoundaryProducts {
   [[nodiscard]] std::vector<BoundarySensitivity> sensitivity(std::span<const float> inertia, double unit) const;
 
  private:
-  /// This rank's part of one discontinuity. Each element of `upper` lies on that of `lower` with the same index.
+  /// This rank's part of one discontinuity. Its faces are those of `upper`, and then any that only `lower` has: a
+  /// rank's elements may end between two solids, though not at a fluid. A side without elements is empty.
   struct Boundary {
-    ElementGroup lower, upper;
-    int fluid_side;  ///< 1 if the lower side is fluid, -1 if the upper one is, and 0 between two solids.
-    DeviceBuffer<Float4> media;
+    std::optional<ElementGroup> lower, upper;
+    int fluid_side = 0;  ///< 1 if the lower side is fluid, -1 if the upper one is, and 0 between two solids.
+    DeviceBuffer<int> lower_faces;
+    DeviceBuffer<Float4> media, lower_strains;
     DeviceBuffer<float> sums;
+    std::vector<float> density_jumps;    ///< Between two solids, at each point of the faces.
+    std::unique_ptr<HaloExchange> halo;  ///< Brings the lower strains of faces that two ranks share.
   };
+  void add_boundary(int layer, const RelaxationFilter& filter, const Communicator& ranks);
+  void add_welded(Boundary& boundary, const DeviceBuffer<Float4>& adjoint, const DeviceBuffer<Float4>& filtered,
+                  const ForwardFrame& frame);
   void add_slipping(Boundary& boundary, bool of_acceleration, const DeviceBuffer<Float4>& adjoint,
                     const DeviceBuffer<Float4>& filtered, const ForwardFrame& frame);
 

@@ -43,7 +43,7 @@ Products::Products(Device& device, const Discretization& problem, const Communic
                        {device, points * kinds, "kernels"},
                        {device, hessian && !fluid ? points * hessian_kinds : 0, "kernels"}});
   }
-  if (boundaries) boundaries_.emplace(device, problem, filters_[0]);
+  if (boundaries) boundaries_.emplace(device, problem, filters_[0], ranks);
 }
 
 void Products::clear() {

@@ -2,10 +2,9 @@
 // runtime/kernel_library.hpp describes the dialect, and adjoint/boundary_products.hpp gives the formulas.
 //
 // Each of `count` points has a number in `sums`, and BOUNDARY_RECORDS in `media`: a general material whose last value
-// is the modulus defect of `relax`, and a record for a fluid. Face f of the discontinuity is element f of both its
-// sides.
+// is the modulus defect of `relax`, and a record for a fluid.
 
-enum { BOUNDARY_RECORDS = MATERIAL_ROWS(GENERAL) + 1 };
+enum { BOUNDARY_RECORDS = MATERIAL_ROWS(GENERAL) + 1, STRAIN_RECORDS = 6 };
 
 /// The fields at a point of an element's top or bottom.
 typedef struct {
@@ -29,36 +28,66 @@ POINTWISE FaceFields face_fields(int index, int side, int levels, int is_filtere
   return fields;
 }
 
-/// The mutual energy density of the forward field of one side and the adjoint field of another, or of the same.
-/// `remainder` is the share of the defect that the stiffness leaves out.
-POINTWISE float solid_energy(FaceFields one, FaceFields other, GLOBAL const float4* medium, float remainder) {
+/// Of the forward field, of the adjoint field, and what relaxes of that.
+typedef struct {
+  SymTensor forward, adjoint, relaxed;
+} FaceStrains;
+
+/// `remainder` is the share of the modulus defect that the stiffness leaves out.
+POINTWISE FaceStrains strains_of(FaceFields at, float remainder) {
+  const SymTensor d = deformation_at(at.line, at.zeta, at.slopes.adjoint).strain;
+  const FaceStrains strains = {deformation_at(at.line, at.zeta, at.slopes.forward).strain, d,
+                               plus_scaled(deformation_at(at.line, at.zeta, at.slopes.filtered).strain, -remainder, d)};
+  return strains;
+}
+
+POINTWISE void store_tensor(SymTensor e, GLOBAL float4* records) {
+  records[0] = FLOAT4(e.xx, e.yy, e.zz, 0), records[1] = FLOAT4(e.yz, e.xz, e.xy, 0);
+}
+POINTWISE SymTensor stored_tensor(GLOBAL const float4* records) {
+  const SymTensor e = {records[0].x, records[0].y, records[0].z, records[1].x, records[1].y, records[1].z};
+  return e;
+}
+
+/// The mutual energy density of the forward strain of one side and the adjoint strain of another, or of the same.
+POINTWISE float solid_energy(FaceFields at, FaceStrains one, FaceStrains other, GLOBAL const float4* medium) {
   PointMaterial material;
   UNROLL for (int row = 0; row < MATERIAL_ROWS(GENERAL); ++row) {
     const float4 part = medium[row];
     material.value[4 * row] = part.x, material.value[4 * row + 1] = part.y;
     material.value[4 * row + 2] = part.z, material.value[4 * row + 3] = part.w;
   }
-  const Deformation at = deformation_at(one.line, one.zeta, one.slopes.forward);
-  const SymTensor d = deformation_at(other.line, other.zeta, other.slopes.adjoint).strain;
-  const SymTensor relaxed = deformation_at(other.line, other.zeta, other.slopes.filtered).strain;
-  return mutual_energy(material, at.position, one.forward, at.strain, other.adjoint, d) -
-         medium[MATERIAL_ROWS(GENERAL) - 1].w / 2 * shear_product(at.strain, plus_scaled(relaxed, -remainder, d));
+  const Vector position = plus_times(at.line.position, at.zeta, at.line.tangents.zeta);
+  return mutual_energy(material, position, at.forward, one.forward, at.adjoint, other.adjoint) -
+         medium[MATERIAL_ROWS(GENERAL) - 1].w / 2 * shear_product(one.forward, other.relaxed);
 }
 
-/// Between two solids. `media` holds the lower one less the upper one.
-KERNEL void sum_welded_boundary(int count, int is_filtered, float remainder, int lower_levels,
-                                GLOBAL const float* lower_basis, GLOBAL const int* lower_points,
-                                GLOBAL const float4* lower_shapes, int upper_levels, GLOBAL const float* upper_basis,
-                                GLOBAL const int* upper_points, GLOBAL const float4* upper_shapes,
-                                GLOBAL const float4* media, GLOBAL const unsigned long* frame,
-                                GLOBAL const float4* adjoint, GLOBAL const float4* filtered, GLOBAL float* sums) {
+/// The strains on the elements' tops, as STRAIN_RECORDS for each point of the `faces` that those are.
+KERNEL void store_lower_strains(int count, int is_filtered, float remainder, int levels, GLOBAL const float* basis,
+                                GLOBAL const int* points, GLOBAL const float4* shapes, GLOBAL const int* faces,
+                                GLOBAL const unsigned long* frame, GLOBAL const float4* adjoint,
+                                GLOBAL const float4* filtered, GLOBAL float4* strains) {
   FOR_EACH (i, count) {
-    const FaceFields lower =
-        face_fields(i, 1, lower_levels, is_filtered, lower_basis, lower_points, lower_shapes, frame, adjoint, filtered);
-    const FaceFields upper = face_fields(i, -1, upper_levels, is_filtered, upper_basis, upper_points, upper_shapes,
-                                         frame, adjoint, filtered);
+    const FaceStrains lower =
+        strains_of(face_fields(i, 1, levels, is_filtered, basis, points, shapes, frame, adjoint, filtered), remainder);
+    GLOBAL float4* own = strains + (25L * faces[i / 25] + i % 25) * STRAIN_RECORDS;
+    store_tensor(lower.forward, own), store_tensor(lower.adjoint, own + 2), store_tensor(lower.relaxed, own + 4);
+  }
+}
+
+/// Between two solids, for the upper elements. `media` holds the lower medium less the upper one.
+KERNEL void sum_welded_boundary(int count, int is_filtered, float remainder, int levels, GLOBAL const float* basis,
+                                GLOBAL const int* points, GLOBAL const float4* shapes,
+                                GLOBAL const float4* lower_strains, GLOBAL const float4* media,
+                                GLOBAL const unsigned long* frame, GLOBAL const float4* adjoint,
+                                GLOBAL const float4* filtered, GLOBAL float* sums) {
+  FOR_EACH (i, count) {
+    const FaceFields at = face_fields(i, -1, levels, is_filtered, basis, points, shapes, frame, adjoint, filtered);
+    GLOBAL const float4* own = lower_strains + (long)i * STRAIN_RECORDS;
+    const FaceStrains lower = {stored_tensor(own), stored_tensor(own + 2), stored_tensor(own + 4)};
+    const FaceStrains upper = strains_of(at, remainder);
     GLOBAL const float4* contrast = media + (long)i * BOUNDARY_RECORDS;
-    sums[i] += (solid_energy(lower, upper, contrast, remainder) + solid_energy(upper, lower, contrast, remainder)) / 2;
+    sums[i] += (solid_energy(at, lower, upper, contrast) + solid_energy(at, upper, lower, contrast)) / 2;
   }
 }
 
@@ -78,9 +107,9 @@ POINTWISE float buoyancy_slope(Deformation at, Triad slopes, Vector s, Vector t)
          (inner(s, t_across) - s_up * t_up) / inner(at.position, up);
 }
 
-/// Between a fluid and a solid. `side` is 1 if the fluid is below, and -1 if above. The last record of `media` holds
-/// the fluid's rho0, its mobility and rho0 g. With `of_acceleration`, `adjoint` is the adjoint field's second
-/// derivative, and only the terms with that are summed; else only the others.
+/// Between a fluid and a solid, where face f is element f of both. `side` is 1 if the fluid is below, and -1 if above.
+/// The last record of `media` holds the fluid's rho0, its mobility and rho0 g. With `of_acceleration`, `adjoint` is the
+/// adjoint field's second derivative, and only the terms with that are summed; else only the others.
 KERNEL void sum_slipping_boundary(int count, int side, int of_acceleration, int is_filtered, float remainder,
                                   int fluid_levels, GLOBAL const float* fluid_basis, GLOBAL const int* fluid_points,
                                   GLOBAL const float4* fluid_shapes, int solid_levels, GLOBAL const float* solid_basis,
@@ -102,9 +131,10 @@ KERNEL void sum_slipping_boundary(int count, int side, int of_acceleration, int 
     }
     const Deformation pressure = deformation_at(fluid.line, fluid.zeta, fluid.slopes.forward);
     const Deformation backward = deformation_at(solid.line, solid.zeta, solid.slopes.adjoint);
+    const FaceStrains strains = strains_of(solid, remainder);
     const float outward = liquid.x * flux_divergence(pressure, fluid.forward.x, backward, solid.adjoint) -
                           liquid.y * inner(pressure.gradient, adjoint_flow(fluid.line, fluid.zeta, fluid.slopes)) -
-                          solid_energy(solid, solid, medium, remainder);
+                          solid_energy(solid, strains, strains, medium);
     const float lift = buoyancy_slope(forward, solid.slopes.forward, solid.forward, solid.adjoint) +
                        buoyancy_slope(backward, solid.slopes.adjoint, solid.adjoint, solid.forward);
     sums[i] += side * (outward + liquid.z * lift);

@@ -265,7 +265,7 @@ def test_the_moho_kernel_predicts_a_thinner_crust_on_any_number_of_ranks(tmp_pat
     # Seven eighths of this kernel cancel in the sum.
     assert kernel @ areas == pytest.approx(change, abs=0.01 * np.abs(kernel) @ areas)
     assert kernel @ areas / change == pytest.approx(1, abs=0.1)
-    directory.lehmann("run", ranks=3, SIMULATION_TYPE=3)
+    directory.lehmann("run", ranks=5, SIMULATION_TYPE=3)  # their parts end within columns
     assert misfit(read_boundary(directory, "moho")[0], kernel) < 1e-3
 
 
