@@ -24,9 +24,9 @@ void raise_as(const char* type, std::string_view text) {
   PyErr_SetObject(py::module_::import("lehmann.errors").attr(type).ptr(), message.ptr());
 }
 
-void translate_exception(std::exception_ptr thrown) {  // NOLINT(performance-unnecessary-value-param): pybind11's type
+void translate_exception(std::exception_ptr thrown) {
   try {
-    std::rethrow_exception(thrown);
+    std::rethrow_exception(std::move(thrown));
   } catch (const InputError& error) {
     raise_as("InputError", error.what());
   } catch (const Instability& error) {

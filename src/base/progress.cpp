@@ -42,9 +42,9 @@ void Progress::update(std::int64_t done) {
   shown_seconds_ = seconds;
   shown_tenths_ = tenths;
 
-  const std::string state =
-      fmt::format("{:2}%, {} left", 100 * done / total_,
-                  duration_text(seconds * static_cast<double>(total_ - done) / static_cast<double>(done - first_done_)));
+  const std::string state = fmt::format(
+      "{:2}%, {} left", 100 * done / total_,
+      duration_text(seconds * static_cast<double>(total_ - done) / static_cast<double>(done - first_done_)));
   if (screen_.is_terminal) {
     screen_.write(
         fmt::format("\r{} [{:<{}}] {}\033[K", label_, std::string(bar_width * done / total_, '='), bar_width, state));
