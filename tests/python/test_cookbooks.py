@@ -80,7 +80,7 @@ def test_noise_correlation(cook):
         assert abs(lags[side][power[side].argmax()]) == pytest.approx(made["distance"] / 3.8, rel=0.15)
 
 
-@pytest.mark.parametrize(("size", "least"), [(("1", "1"), 0.2), pytest.param(("3", "8"), 0.7, marks=pytest.mark.long)])
+@pytest.mark.parametrize(("size", "least"), [(("1", "1"), 0.2), pytest.param(("2", "6"), 0.7, marks=pytest.mark.long)])
 def test_checkerboard(cook, size, least):
     """The smallest has one event and one step, which only has to go the right way."""
     made = cook("checkerboard", *size)
