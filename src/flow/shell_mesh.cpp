@@ -77,13 +77,11 @@ std::shared_ptr<ShellMesh::Common> ShellMesh::make_common(const Problem& problem
   horizontal[0] = problem.bottom.velocity ? 0 : 1;
   horizontal[radial.top_row()] = problem.top.velocity ? 0 : 1;
   vertical[0] = vertical[radial.top_row()] = 0;
-  // A coarser grid that is not nested may give a rank with very few cells more than it had.
-  const std::size_t cells = surface.cells().size() + 64;
   return std::make_shared<Common>(
       Common{radial,
              {device, tables_of_layers(radial), "layers"},
              {device, as_lines({horizontal, horizontal, vertical}, radial.stride()), "rows"},
-             {device, cells * 27 * share_stride(radial.layers()), "elements' forces"},
+             {device, 0, "elements' forces"},
              {device, 2 * surface.nodes().size(), "boundary values"},
              {device, surface.ranks()}});
 }
@@ -100,6 +98,8 @@ ShellMesh::ShellMesh(Device& device, Surface surface, std::shared_ptr<Common> co
       common_(std::move(common)),
       nodes_(device, records_of_nodes(surface_), "surface nodes"),
       points_(device, records_of_points(surface_), "surface cells") {
+  const std::size_t room = std::size_t{27} * cells() * share_stride(layers());
+  if (shares().size() < room) common_->shares = {device, room, "elements' forces"};
   std::vector<int> cell_nodes, starts(nodes() + 1), sharers(surface_.points().size());
   for (const SurfacePoint& point : surface_.points()) cell_nodes.push_back(point.node), ++starts[point.node];
   std::partial_sum(starts.begin(), starts.end(), starts.begin());

@@ -79,20 +79,34 @@ SurfaceGrid::SurfaceGrid(bool is_global, std::array<std::vector<double>, 2> edge
 
 std::optional<SurfaceGrid> SurfaceGrid::coarser() const {
   if (std::max(cells_along(0), cells_along(1)) <= 2) return std::nullopt;
+  constexpr double widest = 0.6;  // a parabola does not follow an arc of much more than twice that
+  const double colatitude = (edges_[0].front() + edges_[0].back()) / 2;
+  const std::array<double, 2> lengths{1, is_global_ ? 1 : std::sin(colatitude)};  // of a radian
+  const auto angle = [](const std::vector<double>& edges) {
+    return (edges.back() - edges.front()) / static_cast<double>(edges.size() - 1);
+  };
   std::array<double, 2> widths{};
-  for (int d = 0; d < 2; ++d) {
-    const double angle = (edges_[d].back() - edges_[d].front()) / cells_along(d);
-    const double narrowing = d == 1 && !is_global_ ? std::sin((edges_[0].front() + edges_[0].back()) / 2) : 1;
-    // A parabola does not follow an arc much longer than a radian.
-    widths[d] = cells_along(d) > 1 && angle < 0.6 ? angle * narrowing : unlimited;
-  }
+  for (int d = 0; d < 2; ++d)
+    widths[d] = d != slice_ && angle(edges_[d]) < widest ? angle(edges_[d]) * lengths[d] : unlimited;
   const double narrowest = std::min(widths[0], widths[1]);
   if (narrowest == unlimited) return std::nullopt;
+
   std::array<std::vector<double>, 2> edges = edges_;
+  int slice = slice_;
   for (int d = 0; d < 2; ++d) {
-    if (widths[d] < 1.5 * narrowest) edges[d] = regraded(edges_[d], (cells_along(d) + 1) / 2);
+    if (widths[d] >= 1.5 * narrowest) continue;
+    if (cells_along(d) == 1) slice = d;
+    edges[d] = regraded(edges_[d], (cells_along(d) + 1) / 2);
   }
-  return SurfaceGrid(is_global_, std::move(edges));
+  if (slice >= 0) {
+    const double middle = (edges[slice].front() + edges[slice].back()) / 2;
+    const double most = slice == 0 ? std::min({widest, colatitude, pi - colatitude}) : 2 * widest;
+    const double width = std::min(2 * angle(edges[1 - slice]) * lengths[1 - slice] / lengths[slice], most);
+    edges[slice] = {middle - width / 2, middle + width / 2};
+  }
+  SurfaceGrid grid(is_global_, std::move(edges));
+  grid.slice_ = slice;
+  return grid;
 }
 
 int SurfaceGrid::cell_at(int face, int first, int second) const {
@@ -100,6 +114,7 @@ int SurfaceGrid::cell_at(int face, int first, int second) const {
 }
 
 bool SurfaceGrid::is_on_wall(const SurfaceCell& cell, int node, int direction) const {
+  if (direction == slice_) return true;
   return !is_global_ && (2 * cell.at[direction] + place_in_cell(node, direction)) % (2 * cells_along(direction)) == 0;
 }
 

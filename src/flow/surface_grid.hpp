@@ -35,6 +35,10 @@ class SurfaceGrid {
   /// With half the cells along each direction, or along the finer one if they differ much. The two need not be nested.
   [[nodiscard]] std::optional<SurfaceGrid> coarser() const;
 
+  /// A region may have only one cell across, and be narrow. Its coarser grids then stand for flow that does not vary
+  /// across it, and are widened so that their cells are not thin. This is that direction in such a grid, and else -1.
+  [[nodiscard]] int slice() const { return slice_; }
+
   [[nodiscard]] bool is_global() const { return is_global_; }
   /// The cells' edges along a direction of any face: from 0 to 1 on the globe, and the angles in a region.
   [[nodiscard]] const std::vector<double>& edges(int direction) const { return edges_[direction]; }
@@ -55,6 +59,7 @@ class SurfaceGrid {
   SurfaceGrid(bool is_global, std::array<std::vector<double>, 2> edges);
 
   bool is_global_;
+  int slice_ = -1;
   std::array<std::vector<double>, 2> edges_;
   Lattice lattice_;
   std::vector<SurfaceCell> cells_;

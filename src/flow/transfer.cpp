@@ -40,6 +40,16 @@ std::vector<std::vector<Overlap>> overlaps_along(const std::vector<double>& fine
   return overlaps;
 }
 
+/// Across a slice that is widened: the mean, thinned to keep the integral.
+std::vector<std::vector<Overlap>> overlaps_across(const std::vector<double>& fine, const std::vector<double>& coarse) {
+  std::vector<std::vector<Overlap>> overlaps;
+  for (const double weight : node_weights) {
+    const double fraction = weight / 2 * (fine[1] - fine[0]) / (coarse[1] - coarse[0]);
+    overlaps.push_back({{0, 0, fraction}, {0, 1, fraction}, {0, 2, fraction}});
+  }
+  return overlaps;
+}
+
 /// The weights of a coarse cell's nodes at a point, changed as little as it takes to reproduce its true direction, and
 /// so every rigid motion. A body that is a million times stiffer than its surroundings would feel the difference.
 std::array<double, 9> rigid_shapes(const Surface& coarse, const CellPoint& point, Vec3 direction) {
@@ -93,20 +103,26 @@ std::vector<Transfer::Term> Transfer::interpolation_terms(const Surface& fine, c
     is_done[node] = true;
     const SurfaceCell& cell = fine.grid().cells()[fine.cells()[i / 9]];
     const auto ranges = cells_over(coarse.grid(), fine.grid(), cell);
+    const int slice = coarse.grid().slice(), across = slice == 0 ? 1 : 3;
+    int own = static_cast<int>(i % 9);
+    if (slice >= 0) own += across * (1 - place_in_cell(own, slice));  // all of a slice moves like its middle
     std::array<Interval, 2> found{};
     for (int d = 0; d < 2; ++d) {
       const double* edge = &fine.grid().edges(d)[cell.at[d]];
-      const double place = std::lerp(edge[0], edge[1], place_in_cell(static_cast<int>(i % 9), d) / 2.0);
+      const double place = std::lerp(edge[0], edge[1], place_in_cell(own, d) / 2.0);
       found[d] = find_interval(coarse.grid().edges(d), place, ranges[d][0], ranges[d][1]);
     }
     const CellPoint point{coarse.own_cell(coarse.grid().cell_at(cell.face, found[0].cell, found[1].cell)),
                           {found[0].at, found[1].at}};
-    const std::array<double, 9> shapes = rigid_shapes(coarse, point, fine.nodes()[node].axes[2]);
+    const Mat3& to = fine.nodes()[fine.points()[i / 9 * 9 + own].node].axes;
+    const std::array<double, 9> shapes = rigid_shapes(coarse, point, to[2]);
     for (int q = 0; q < 9; ++q) {
-      if (shapes[q] == 0) continue;
+      const int middle = slice < 0 ? q : q + across * (1 - place_in_cell(q, slice));
+      const double shape = shapes[middle] * (slice < 0 ? 1 : node_weights[place_in_cell(q, slice)] / 2);
+      if (shape == 0) continue;
       Term& term = terms.emplace_back(Term{node, coarse.points()[9 * point.cell + q].node});
-      const Mat3 &to = fine.nodes()[node].axes, &from = coarse.nodes()[term.source].axes;
-      for (int w = 0; w < 9; ++w) term.weights[w] = static_cast<float>(shapes[q] * dot(to[w / 3], from[w % 3]));
+      const Mat3& from = coarse.nodes()[coarse.points()[9 * point.cell + middle].node].axes;
+      for (int w = 0; w < 9; ++w) term.weights[w] = static_cast<float>(shape * dot(to[w / 3], from[w % 3]));
     }
   }
   return terms;
@@ -123,8 +139,11 @@ std::vector<Transfer::Term> Transfer::transposed_terms(const Surface& fine, std:
 }
 
 std::vector<Transfer::Term> Transfer::averaging_terms(const Surface& fine, const Surface& coarse) {
-  const auto firsts = overlaps_along(fine.grid().edges(0), coarse.grid().edges(0));
-  const auto seconds = overlaps_along(fine.grid().edges(1), coarse.grid().edges(1));
+  const auto overlaps = [&](int d) {
+    return (d == coarse.grid().slice() ? overlaps_across : overlaps_along)(fine.grid().edges(d),
+                                                                           coarse.grid().edges(d));
+  };
+  const auto firsts = overlaps(0), seconds = overlaps(1);
   std::vector<int> own_cells(coarse.grid().cells().size());
   for (std::size_t own = 0; own < coarse.cells().size(); ++own) own_cells[coarse.cells()[own]] = static_cast<int>(own);
   std::vector<Term> terms;

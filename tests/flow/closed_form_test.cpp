@@ -85,7 +85,6 @@ std::array<double, 2> smooth_load_errors(const Domain& domain, int l, int m, boo
 }
 
 void expect_orders(std::array<double, 2> coarse, std::array<double, 2> fine) {
-  std::printf("errors %.2e %.2e, then %.2e %.2e\n", coarse[0], coarse[1], fine[0], fine[1]);
   EXPECT_GT(std::log2(coarse[0] / fine[0]), 2.9) << "the order of the velocity";
   EXPECT_GT(std::log2(coarse[1] / fine[1]), 1.9) << "the order of the pressure";
 }
@@ -140,13 +139,10 @@ void expect_response(const Response& expected, int cap_cells, int radial_cells) 
     found[5] += dot(weight, vector_at(fields.velocity, bottom));
     bottom += rows;
   }
-  double worst = 0;
   for (int i = 0; i < 6; ++i) {
     EXPECT_NEAR(found[i] / expected.values[i], 1, 0.005)
         << "value " << i << " of degree " << l << " at " << expected.radius;
-    worst = std::max(worst, std::abs(found[i] / expected.values[i] - 1));
   }
-  std::printf("degree %d at %g: %.3f%% at worst\n", l, expected.radius, 100 * worst);
 }
 
 constexpr std::array<Response, 7> responses{{

@@ -75,8 +75,11 @@ TEST(TimeStep, IsThatOfDiffusionOverTheLeastSpacingWhileTheFlowIsSlow) {
 
 // Codes on finer meshes find 3.14 to 3.19: Euen et al. (2023), Geosci. Model Dev. 16, 3221-3239.
 TEST(LongConvection, ReachesTheSteadyStateOfCaseA3) {
-  Convection convection(tetrahedral_case(16, 20), test_cpu(), {});
-  const Statistics last = run_until(convection, 0.2);
+  Problem problem = tetrahedral_case(16, 20);
+  problem.fixed_step = 2e-4;  // the steady state does not depend on it
+  problem.tolerance = 1e-3;
+  Convection convection(problem, test_cpu(), {});
+  const Statistics last = run_until(convection, 0.1);
   EXPECT_NEAR(last.nusselt_top, 3.165, 0.035);
   EXPECT_NEAR(last.nusselt_bottom / last.nusselt_top, 1, 0.01);
 }

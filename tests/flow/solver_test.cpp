@@ -51,6 +51,16 @@ TEST(Stokes, NeedsNoMoreIterationsInThinLayers) {
   EXPECT_NEAR(after_steps(problem).vrms, 1.0692, 0.01);
 }
 
+TEST(Stokes, NeedsNoMoreIterationsInNarrowSlices) {
+  for (int along = 0; along < 2; ++along) {
+    Problem problem = tetrahedral_case(16, 20);
+    problem.domain.cap_cells = 0;
+    problem.domain.angles[along] = regraded({0.5, 2.5}, 200);
+    problem.domain.angles[1 - along] = regraded({1, 1.001}, 4);
+    EXPECT_LE(after_steps(problem).effort.iterations, 20);
+  }
+}
+
 TEST(Stokes, ConvergesAroundInclusionsAMillionTimesStifferOrWeaker) {
   for (const double contrast : {1e6, 1e-6}) {
     Problem problem = inclusions(12, contrast);
