@@ -12,6 +12,7 @@ from driver import call, misfit, program
 from obspy.taup import TauPyModel
 
 COOKBOOKS = Path(__file__).parents[2] / "docs/cookbooks"
+MODELS = Path(__file__).resolve().parents[3] / "shared/models"
 
 
 @pytest.fixture
@@ -88,3 +89,14 @@ def test_checkerboard(cook, size, least):
     assert made["result"].fun < 0.9
     assert np.corrcoef(made["true"][made["covered"]], made["found"][made["covered"]])[0, 1] > least
     assert len((COOKBOOKS / "checkerboard.py").read_text().splitlines()) < 60
+
+
+@pytest.mark.skipif(not MODELS.is_dir(), reason=f"there is no {MODELS}")
+def test_geoid(cook):
+    Path("DATA").symlink_to(MODELS)
+    geoid = cook("geoid", edits=[("=33", "=13"), ("=49", "=21"), ("degree=20", "degree=8"), ("40_000", "500")])[
+        "heights"
+    ].geoid
+    pacific, africa, india, antarctica = geoid([0, -5, 5, -70], [-170, 0, 80, 180])
+    assert 20 < min(pacific, africa) < 100
+    assert -100 < max(india, antarctica) < -10
