@@ -79,10 +79,11 @@ std::array<double, 9> rigid_shapes(const Surface& coarse, const CellPoint& point
 
 }  // namespace
 
-Transfer::Matrix::Matrix(Device& device, int targets, int width, std::span<const Term> terms) {
+template <std::size_t width>
+Transfer::Matrix::Matrix(Device& device, int targets, const std::vector<Entry<width>>& terms) {
   std::vector<int> ends(targets + 1), all_sources(terms.size());
   std::vector<float> all_weights(terms.size() * width);
-  for (const Term& term : terms) ++ends[term.target];
+  for (const Entry<width>& term : terms) ++ends[term.target];
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   for (auto term = terms.rbegin(); term != terms.rend(); ++term) {
     const std::size_t place = --ends[term->target];
@@ -96,6 +97,7 @@ Transfer::Matrix::Matrix(Device& device, int targets, int width, std::span<const
 
 std::vector<Transfer::Term> Transfer::interpolation_terms(const Surface& fine, const Surface& coarse) {
   std::vector<Term> terms;
+  terms.reserve(9 * fine.nodes().size());
   std::vector<bool> is_done(fine.nodes().size());
   for (std::size_t i = 0; i < fine.points().size(); ++i) {
     const int node = fine.points()[i].node;
@@ -138,7 +140,7 @@ std::vector<Transfer::Term> Transfer::transposed_terms(const Surface& fine, std:
   return result;
 }
 
-std::vector<Transfer::Term> Transfer::averaging_terms(const Surface& fine, const Surface& coarse) {
+std::vector<Transfer::Entry<1>> Transfer::averaging_terms(const Surface& fine, const Surface& coarse) {
   const auto overlaps = [&](int d) {
     return (d == coarse.grid().slice() ? overlaps_across : overlaps_along)(fine.grid().edges(d),
                                                                            coarse.grid().edges(d));
@@ -146,7 +148,7 @@ std::vector<Transfer::Term> Transfer::averaging_terms(const Surface& fine, const
   const auto firsts = overlaps(0), seconds = overlaps(1);
   std::vector<int> own_cells(coarse.grid().cells().size());
   for (std::size_t own = 0; own < coarse.cells().size(); ++own) own_cells[coarse.cells()[own]] = static_cast<int>(own);
-  std::vector<Term> terms;
+  std::vector<Entry<1>> terms;
   terms.reserve(9 * fine.points().size());
   for (int point = 0; point < static_cast<int>(fine.points().size()); ++point) {
     const SurfaceCell& cell = fine.grid().cells()[fine.cells()[point / 9]];
@@ -166,9 +168,9 @@ Transfer::Transfer(const ShellMesh& fine, ShellMesh& coarse)
 Transfer::Transfer(const ShellMesh& fine, ShellMesh& coarse, const std::vector<Term>& interpolation)
     : fine_(fine),
       coarse_(coarse),
-      prolongation_(fine.device(), fine.nodes(), 9, interpolation),
-      restriction_(fine.device(), coarse.nodes(), 9, transposed_terms(fine.surface(), interpolation)),
-      averaging_(fine.device(), 9 * coarse.cells(), 1, averaging_terms(fine.surface(), coarse.surface())) {}
+      prolongation_(fine.device(), fine.nodes(), interpolation),
+      restriction_(fine.device(), coarse.nodes(), transposed_terms(fine.surface(), interpolation)),
+      averaging_(fine.device(), 9 * coarse.cells(), averaging_terms(fine.surface(), coarse.surface())) {}
 
 void Transfer::prolong(const Array& coarse, Array& fine) const {
   fine_.on_nodes(kernels::flow_multigrid, "transfer_vectors", fine_.free_rows(), prolongation_.starts,

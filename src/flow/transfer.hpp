@@ -20,19 +20,22 @@ class Transfer {
   void average_viscosity(const Array& fine, Array& coarse) const;
 
  private:
-  struct Term {
+  template <std::size_t width>
+  struct Entry {
     int target, source;
-    std::array<float, 9> weights;
+    std::array<float, width> weights;
   };
+  using Term = Entry<9>;  ///< From one node's axes to another's.
   struct Matrix {
-    Matrix(Device& device, int targets, int width, std::span<const Term> terms);
+    template <std::size_t width>
+    Matrix(Device& device, int targets, const std::vector<Entry<width>>& terms);
     DeviceBuffer<int> starts, sources;
     DeviceBuffer<float> weights;
   };
   Transfer(const ShellMesh& fine, ShellMesh& coarse, const std::vector<Term>& interpolation);
   static std::vector<Term> interpolation_terms(const Surface& fine, const Surface& coarse);
   static std::vector<Term> transposed_terms(const Surface& fine, std::span<const Term> terms);
-  static std::vector<Term> averaging_terms(const Surface& fine, const Surface& coarse);
+  static std::vector<Entry<1>> averaging_terms(const Surface& fine, const Surface& coarse);
 
   const ShellMesh& fine_;
   ShellMesh& coarse_;
