@@ -7,9 +7,10 @@ import argparse
 from typing import Any
 
 import numpy as np
-from lehmann.fdtd import PropagationModel
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
+
+from lehmann.fdtd import PropagationModel
 
 # Density [kg/m³], P and S speed [m/s], P and S attenuation [Np/m] at 500 kHz.
 WATER, BONE, BRAIN = (1000, 1500, 0, 0, 0), (1850, 2800, 1550, 46, 146), (1040, 1560, 0, 3.5, 0)

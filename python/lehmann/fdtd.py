@@ -81,7 +81,7 @@ class PropagationModel:
         last = {name.replace("Sigma", "Sigma_"): volume for name, volume in run["last"].items()}
         sensors = {"time": run["sensor_times"]} | run["sensors"]
         results = [sensors, last, *(maps for maps in (run["rms"], run["peak"]) if maps), _parameters(given, run)]
-        if IntervalSnapshots > 0:
+        if (IntervalSnapshots or 0) > 0:
             results.append([{"time": t, "V": v} for t, v in zip(run["snapshot_times"], run["snapshots"], strict=True)])
         return tuple(results)
 

@@ -1,6 +1,7 @@
 """What the tests of the finite differences share."""
 
 import numpy as np
+
 from lehmann.fdtd import PropagationModel
 
 FIELDS = ["Vx", "Vy", "Vz", "Sigmaxx", "Sigmayy", "Sigmazz", "Sigmaxy", "Sigmaxz", "Sigmayz", "Pressure"]

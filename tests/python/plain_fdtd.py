@@ -4,6 +4,7 @@ import itertools
 
 import numpy as np
 from fdtd_box import FIELDS
+
 from lehmann.fdtd import PropagationModel
 
 PAIRS = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)]

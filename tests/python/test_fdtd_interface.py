@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from fdtd_box import AIR, BONE, BRAIN, FIELDS, PLASTIC, WATER, marked, misfit, random_case, solve, step_for
+from plain_fdtd import plain_run
+
 from lehmann.errors import InputWarning
 from lehmann.fdtd import ListDevices, PropagationModel
-from plain_fdtd import plain_run
 
 SHAPE = (21, 18, 37)
 

@@ -142,8 +142,8 @@ def test_a_lossy_solid_plate_transmits_as_in_theory():
 
 
 def pekeris(tau):
-    """The surface's displacement along a unit step of normal force, times pi mu r, at the time tau r / vs, for Poisson's
-    ratio 1/4: Pekeris (1955), Proc. Natl. Acad. Sci. 41, 469-480."""
+    """The surface's displacement along a unit step of normal force, times pi mu r, at the time tau r / vs. Poisson's
+    ratio is 1/4: Pekeris (1955), Proc. Natl. Acad. Sci. 41, 469-480."""
     root, square = 3**0.5, tau**2
     rayleigh = (3 + root) / 4
     with np.errstate(invalid="ignore"):
@@ -181,7 +181,7 @@ def test_a_moment_just_below_the_surface_is_reciprocal_to_a_force():
 @pytest.mark.parametrize(("material", "spacing"), [(WATER, 80), (ROCK, 100)], ids=["fluid", "solid"])
 def test_the_layer_reflects_less_than_a_thousandth(material, spacing):
     def traces(side):
-        # In the small grid the sensors are beside a face, an edge and a corner. The large one sends nothing back in time.
+        # In the small grid the sensors are beside a face, an edge and a corner. The large one has no echo in time.
         sensors = side // 2 + np.array([[7, 0, 0], [7, 7, 0], [7, 7, 7], [-7, 2, 5]])
         source = [side // 2 + 2, side // 2, side // 2, 1, *(EXPLOSION if material[2] == 0 else (1, -1, 0, 1, 1, -1))]
         labels = np.zeros((side, side, side), np.uint32)

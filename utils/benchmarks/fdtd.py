@@ -8,6 +8,7 @@ import time
 from typing import Any
 
 import numpy as np
+
 from lehmann.fdtd import PropagationModel
 
 FREQUENCY, SPACING = 5e5, 5e-4
