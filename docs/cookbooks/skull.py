@@ -65,16 +65,16 @@ def at_focus(plane: dict[str, Any]) -> float:
 
 
 def draw(planes: list[dict[str, Any]], path: str) -> None:
-    figure = Figure(figsize=(8, 2.9), layout="constrained")
+    figure = Figure(figsize=(8.4, 3.2), layout="constrained")
     panels = figure.subplots(1, 2, sharey=True)
-    for panel, plane, title in zip(panels, planes, ("Water", "Through the skull"), strict=True):
+    for panel, plane, title in zip(panels, planes, ("Water", "Skull"), strict=True):
         z, x = 1e3 * plane["z"], 1e3 * plane["x"]
         image = panel.pcolormesh(z, x, plane["amplitude"] / 1e3, vmin=0, vmax=at_focus(planes[0]) / 1e3, cmap="magma")
         if plane["labels"].any():
             panel.contour(z, x, plane["labels"] == 1, [0.5], colors="white", linewidths=0.7)
         panel.set(title=f"{title}: {at_focus(plane) / 1e3:.0f} kPa at the focus", xlabel="z (mm)", aspect="equal")
     panels[0].set_ylabel("x (mm)")
-    figure.colorbar(image, label="Pressure amplitude (kPa)")
+    figure.colorbar(image, label="Pressure amplitude (kPa)", shrink=0.85)
     figure.savefig(path, dpi=90)
 
 

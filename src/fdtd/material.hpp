@@ -31,6 +31,8 @@ struct Material {
   [[nodiscard]] double modulus(const WaveLaw& wave) const { return density * wave.relaxed_speed * wave.relaxed_speed; }
   [[nodiscard]] double lambda() const { return modulus(p) - 2 * modulus(s); }
   [[nodiscard]] double poisson_ratio() const { return lambda() / (2 * (lambda() + modulus(s))); }
+  /// Whether its bulk modulus has a negative loss, as when only its S waves have any.
+  [[nodiscard]] bool gains_energy() const { return 3 * modulus(p) * p.tau < 4 * modulus(s) * s.tau; }
   [[nodiscard]] bool has_valid_poisson_ratio() const { return poisson_ratio() >= -1 && poisson_ratio() <= 0.5; }
 };
 

@@ -15,7 +15,7 @@
 namespace lehmann {
 namespace {
 
-constexpr int most_steps = 100'000'000, most_cells_along = 1 << 20;
+constexpr int most_fdtd_steps = 100'000'000, most_cells_along = 1 << 20;
 
 const std::vector<std::string> fdtd_field_names{"Vx",      "Vy",      "Vz",      "Sigmaxx", "Sigmayy",
                                                 "Sigmazz", "Sigmaxy", "Sigmaxz", "Sigmayz", "Pressure"};
@@ -140,8 +140,8 @@ class CaseReader {
     recording.keeps_peaks = kinds != 1;
     recording.map_fields = fields("SelMapsRMSPeakList", {"Pressure"});
     recording.sensor_fields = fields("SelMapsSensorsList", {"Vx", "Vy", "Vz"});
-    recording.every = arguments_.integer("SensorSubSampling", 2, 1, most_steps);
-    first_sample_ = arguments_.integer("SensorStart", 0, 0, most_steps);
+    recording.every = arguments_.integer("SensorSubSampling", 2, 1, most_fdtd_steps);
+    first_sample_ = arguments_.integer("SensorStart", 0, 0, most_fdtd_steps);
     recording.snapshot_interval =
         std::max(0.0, arguments_.number(
                           "IntervalSnapshots", -1, [](double) { return true; }, "a time in s, or -1"));
@@ -151,7 +151,7 @@ class CaseReader {
   double launch_size(const std::string& name) {
     const std::vector<double> sizes = arguments_.numbers(name, 3);
     if (std::all_of(sizes.begin(), sizes.end(), [](double size) { return size == -1; })) return 0;
-    const auto is_size = [](double size) { return size >= 1 && size <= most_steps && size == std::floor(size); };
+    const auto is_size = [](double size) { return size >= 1 && size <= most_fdtd_steps && size == std::floor(size); };
     if (sizes.size() == 3 && std::all_of(sizes.begin(), sizes.end(), is_size)) return sizes[0] * sizes[1] * sizes[2];
     arguments_.error(fmt::format("{} = [{}] is not a size", name, fmt::join(sizes, ", ")),
                      "three positive whole numbers, or -1 for all three");
@@ -163,7 +163,7 @@ class CaseReader {
     const double threads = launch_size("ManualLocalSize");
     if (threads > most) warn(fmt::format("ManualLocalSize asks for {} threads; the kernels take {}", threads, most));
     problem_.launch = {static_cast<int>(std::min<double>(threads, most)),
-                       static_cast<int>(std::min<double>(launch_size("ManualGroupSize"), most_steps))};
+                       static_cast<int>(std::min<double>(launch_size("ManualGroupSize"), most_fdtd_steps))};
   }
 
   /// All that can be told from their shapes.
@@ -268,9 +268,9 @@ class CaseReader {
 
   void read_times() {
     const double steps = std::ceil(duration_ / problem_.time_step);
-    if (steps > most_steps) {
+    if (steps > most_fdtd_steps) {
       return arguments_.error(fmt::format("DurationSimulation = {} s takes {:.3g} steps", duration_, steps),
-                              fmt::format("up to {} steps", most_steps));
+                              fmt::format("up to {} steps", most_fdtd_steps));
     }
     problem_.steps = static_cast<int>(steps);
     fdtd::Recording& recording = problem_.recording;

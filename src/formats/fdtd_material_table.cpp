@@ -71,6 +71,14 @@ std::vector<fdtd::Material> read_material_table(NamedArguments& arguments, doubl
     materials[row] = {entry[0], fdtd::fit_wave_law(entry[1], entry[3], qualities[row][0], keeps_speed),
                       fdtd::fit_wave_law(entry[2], entry[4], qualities[row][1], keeps_speed)};
   });
+  const auto gaining = std::find_if(materials.begin(), materials.end(), std::mem_fn(&fdtd::Material::gains_energy));
+  if (gaining != materials.end()) {
+    arguments.diagnostics.warning(
+        arguments.place,
+        fmt::format("MaterialProperties[{}] has so little P attenuation beside its S attenuation that it "
+                    "gains energy when it is compressed: a long run may grow",
+                    gaining - materials.begin()));
+  }
   return materials;
 }
 

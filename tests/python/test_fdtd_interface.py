@@ -222,6 +222,11 @@ def test_sources_that_all_lie_in_the_layer_draw_a_warning():
     assert not last["Vx"].any()
 
 
+def test_a_solid_that_would_gain_energy_draws_a_warning():
+    with pytest.warns(InputWarning, match=r"MaterialProperties\[1\] .* gains energy"):
+        solve(**random_case(0) | changed("MaterialProperties", (1, 3), 0))
+
+
 def test_another_thread_can_interrupt_a_run():
     case = random_case(14, SensorSubSampling=10_000)
     threading.Timer(0.2, _thread.interrupt_main).start()
