@@ -35,6 +35,6 @@ POINTWISE Pack look_up(const Scalar* column, [[maybe_unused]] int rows, const in
 #define KERNEL_FOR_FLUIDS KERNEL
 #define KERNEL_FOR_SOLIDS KERNEL
 
-#define FOR_EACH_PACK(t, cell, count, threads) \
-  FOR_EACH (t, count)                          \
+#define FOR_EACH_PACK(t, cell, count, first_pack) \
+  FOR_EACH (t, count)                             \
     for (int cell = 0; cell < TILE_CELLS; cell += LANES)

@@ -47,7 +47,8 @@ POINTWISE Pack look_up(GLOBAL const Scalar* column, int rows, GLOBAL const int* 
 #define KERNEL_FOR_FLUIDS GROUP_KERNEL(MOST_GPU_THREADS, 3)
 #define KERNEL_FOR_SOLIDS GROUP_KERNEL(MOST_GPU_THREADS, 2)
 
-#define FOR_EACH_PACK(t, cell, count, threads)                                                   \
-  for (int pack = GROUP_INDEX * LOCAL_SIZE + LOCAL_INDEX; pack < (count) * (TILE_CELLS / LANES); \
-       pack += (int)(threads))                                                                   \
-    for (int t = pack / (TILE_CELLS / LANES), cell = pack % (TILE_CELLS / LANES) * LANES, once = 1; once; once = 0)
+// Not a loop: a compiler would move the addresses out of one, and hold them all in registers.
+#define FOR_EACH_PACK(t, cell, count, first_pack)                                                               \
+  const int pack = (int)(first_pack) + GROUP_INDEX * LOCAL_SIZE + LOCAL_INDEX, t = pack / (TILE_CELLS / LANES); \
+  const int cell = pack % (TILE_CELLS / LANES) * LANES;                                                         \
+  if (t < (count))

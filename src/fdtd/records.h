@@ -59,7 +59,7 @@ typedef struct {
   long fields, labels, pool;  ///< To where each buffer has the first cell, of one copy of a superposition.
   int plane, row;             ///< From one i to the next, and one j.
   int materials, edges;       ///< From one column of that table to the next.
-  long threads;               ///< Of a GPU's launch.
+  long first_pack;            ///< Of a launch on a GPU.
 } Strides;
 
 /// How to find a field among the arrays: as the sum of one or two of them, over all copies.

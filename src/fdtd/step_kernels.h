@@ -54,7 +54,7 @@ POINTWISE void sweep(SWEEP_PARAMETERS, bool is_solid, bool is_stress) {
   const Relaxation relaxation = {memory_decay, memory_gain};
   const Site origin = {
       fields + strides.fields, pool + strides.pool, labels + strides.labels, materials, edges, strides, is_solid};
-  FOR_EACH_PACK(t, cell, count, strides.threads) {
+  FOR_EACH_PACK(t, cell, count, strides.first_pack) {
 #ifdef PREFETCH
     if (t + 1 < count) announce(site_in(tiles[t + 1], cell, origin), is_stress);
 #endif

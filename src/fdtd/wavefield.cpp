@@ -19,6 +19,18 @@ DeviceBuffer<Real> converted(Device& device, std::span<const double> values, std
   return {device, rounded, name};
 }
 
+Strides strides_of(const Plan& plan, int copy) {
+  const Layout& layout = plan.layout;
+  return {.array = layout.array_stride(),
+          .fields = copy * layout.copy_stride() + layout.start(0),
+          .labels = copy * static_cast<long>(layout.stored().cells()) + layout.start(0),
+          .pool = copy * plan.pool_size(),
+          .plane = layout.plane(),
+          .row = layout.tiled.size(2),
+          .materials = static_cast<int>(plan.medium.rows().size()),
+          .edges = edge_length(layout.tiled)};
+}
+
 }  // namespace
 
 template <class Real>
@@ -118,21 +130,15 @@ void Wavefield<Real>::sweep(Half half, bool needs_halo) {
     if (list.half != half || list.needs_halo != needs_halo) continue;
     const int count = static_cast<int>(list.tiles.size());
     const int threads = launch.threads > 0 ? launch.threads : usual_threads;
-    int groups = (count * packs_in_tile - 1) / threads + 1;
-    if (launch.groups > 0) groups = std::min(groups, launch.groups);
+    const int groups = (count * packs_in_tile - 1) / threads + 1, at_once = launch.groups > 0 ? launch.groups : groups;
     for (int copy = 0; copy < layout.copies; ++copy) {
-      const Strides strides{.array = layout.array_stride(),
-                            .fields = copy * layout.copy_stride() + layout.start(0),
-                            .labels = copy * static_cast<long>(layout.stored().cells()) + layout.start(0),
-                            .pool = copy * plan_.pool_size(),
-                            .plane = layout.plane(),
-                            .row = layout.tiled.size(2),
-                            .materials = static_cast<int>(plan_.medium.rows().size()),
-                            .edges = edge_length(layout.tiled),
-                            .threads = groups * threads};
-      device_.launch(kernels_for<Real>(), names[static_cast<int>(half)][list.is_solid ? 1 : 0],
-                     Grid{{groups, 1, 1}, {threads, 1, 1}}, count, tiles_[n], strides, fields_, pool_, labels_,
-                     materials_, edges_[static_cast<int>(half)], decay, gain);
+      Strides strides = strides_of(plan_, copy);
+      for (int first = 0; first < groups; first += at_once) {
+        strides.first_pack = long{first} * threads;
+        device_.launch(kernels_for<Real>(), names[static_cast<int>(half)][list.is_solid ? 1 : 0],
+                       Grid{{std::min(at_once, groups - first), 1, 1}, {threads, 1, 1}}, count, tiles_[n], strides,
+                       fields_, pool_, labels_, materials_, edges_[static_cast<int>(half)], decay, gain);
+      }
     }
   }
 }
