@@ -1,7 +1,4 @@
-"""Focus ultrasound through a piece of skull, and draw the beam with and without it.
-
-python skull.py skull.png
-"""
+"""Focus ultrasound through a piece of skull, and draw the beam with and without it."""
 
 import argparse
 from typing import Any
@@ -10,7 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from lehmann.fdtd import PropagationModel
+from lehmann.fdtd import ListDevices, PropagationModel
 
 # Density [kg/m³], P and S speed [m/s], P and S attenuation [Np/m] at 500 kHz.
 WATER, BONE, BRAIN = (1000, 1500, 0, 0, 0), (1850, 2800, 1550, 46, 146), (1040, 1560, 0, 3.5, 0)
@@ -81,8 +78,8 @@ def draw(planes: list[dict[str, Any]], path: str) -> None:
 def main(words: list[str] | None = None) -> list[float]:
     backends = {"cpu": 0, "cuda": 1, "opencl": 2}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("picture")
-    parser.add_argument("--backend", choices=backends, default="cpu")
+    parser.add_argument("picture", nargs="?", default="skull.png")
+    parser.add_argument("--backend", choices=backends, default="cuda" if ListDevices(1) else "cpu")
     parser.add_argument("--frequency", type=float, default=5e5, help="in Hz")
     asked = parser.parse_args(words)
     planes = [beam(asked.frequency, backends[asked.backend], with_skull) for with_skull in (False, True)]
