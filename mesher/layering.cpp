@@ -1,8 +1,12 @@
 #include "mesher/layering.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <limits>
+
+#include "base/errors.hpp"
 
 namespace lehmann {
 namespace {
@@ -21,6 +25,9 @@ constexpr double doubling_slack = 1.1;
 constexpr double thickest_quadratic = 0.12, thickest_cubic = 0.4;
 /// The middle of a face of the central cube, over the radius of the sphere around it.
 constexpr double cube_fraction = 0.5;
+
+/// A vertex has its level in 16 bits. A globe at NEX 2048 has under a tenth of these.
+constexpr int most_layers = 8000;
 
 /// The stable step of a line of elements, over the time that a wave takes to cross one, by degree.
 constexpr std::array<double, 5> courant_number{0, 1, 0.408, 0.232, 0.147};
@@ -136,11 +143,17 @@ class LayerDesigner {
     return segments;
   }
 
+  [[nodiscard]] int more_layers(double wanted) const {
+    if (wanted + static_cast<double>(result_.layers.size()) <= most_layers) return static_cast<int>(std::ceil(wanted));
+    throw InputError({}, fmt::format("the mesh would have more than {} layers of elements", most_layers),
+                     "a smaller NEX, a wider chunk, a shallower REGIONAL_MESH_CUTOFF_DEPTH, or a model without such slow waves");
+  }
+
   /// Splits a segment into layers that hold equal numbers of wavelengths.
   void add_layers(const Segment& segment) {
     // Jumps inside a layer ask for more points than the wavelength does.
     const double sizes = sizes_in(segment.bottom, segment.top) * (segment.averaged ? 2.5 : 1);
-    const int count = static_cast<int>(std::ceil(sizes / tallness));
+    const int count = more_layers(sizes / tallness);
     double top = segment.top;
     for (int left = count; left > 0; --left) {
       double bottom = segment.bottom;
@@ -215,7 +228,7 @@ class LayerDesigner {
     if (sphere < core.top) add_layers({sphere, core.top, 0, core.is_fluid(), false});
 
     const double face = cube_fraction * sphere;
-    const int count = static_cast<int>(std::ceil((sphere - face) / size));
+    const int count = more_layers((sphere - face) / size);
     for (int i = 0; i < count; ++i) {
       result_.layers.push_back({.kind = LayerKind::around_cube,
                                 .bottom = std::lerp(sphere, face, (i + 1.0) / count),

@@ -4,11 +4,10 @@
 #include <numeric>
 #include <set>
 
+#include "mesher/element_cost.hpp"
+
 namespace lehmann {
 namespace {
-
-/// A solid element takes about twice as long as a fluid one with as many points.
-int element_cost(const Layer& layer) { return layer.levels() * (layer.fluid ? 1 : 2); }
 
 struct ColumnSize {
   std::int64_t cost = 0, elements = 0;

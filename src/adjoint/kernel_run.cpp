@@ -20,12 +20,17 @@ struct Sampling {
 
 /// A sum over samples gives the integral of a product exactly if their rate exceeds the two highest frequencies
 /// together. The filter needs ten samples in the shortest period.
-Sampling choose_sampling(Simulation& forward, double time_step, double shortest_period, const Communicator& ranks) {
+Sampling sampling_for(double forward_bandwidth, double time_step, double shortest_period) {
   const double cycle = 2 * pi * time_step / shortest_period;  // in radians a step
   const double adjoint = std::lerp(TimeWarp::adjoint_pass, TimeWarp::adjoint_stop, 0.75) * cycle;
-  const double stride = 2 * pi / (adjoint + ranks.max(forward.source_term().bandwidth(TimeWarp::source_stop * cycle)));
+  const double stride = 2 * pi / (adjoint + forward_bandwidth);
   const int steps = static_cast<int>(stride / std::ceil(stride * time_step / (shortest_period / 10)));
   return {steps, static_cast<int>(stride / steps)};
+}
+
+Sampling choose_sampling(Simulation& forward, double time_step, double shortest_period, const Communicator& ranks) {
+  const double highest = TimeWarp::source_stop * (2 * pi * time_step / shortest_period);
+  return sampling_for(ranks.max(forward.source_term().bandwidth(highest)), time_step, shortest_period);
 }
 
 std::optional<SteadyWindow> steady_window(const KernelChoice& choice, const TimeWarp& warp, double time_step,
@@ -44,6 +49,11 @@ TimeWarp adjoint_warp(const KernelChoice& choice, const TimeWarp& forward, doubl
 }
 
 }  // namespace
+
+int frame_stride(double forward_bandwidth, double time_step, double shortest_period) {
+  const Sampling sampling = sampling_for(forward_bandwidth, time_step, shortest_period);
+  return sampling.steps * sampling.updates;
+}
 
 double kernel_workspace_bytes(double element_points, double mesh_points, const KernelChoice& choice) {
   const double sums =

@@ -23,6 +23,9 @@ struct KernelChoice {
   std::optional<SteadyState> steady_state;
 };
 
+/// The steps between two frames of a forward field whose sources reach up to this many radians a step.
+int frame_stride(double forward_bandwidth, double time_step, double shortest_period);
+
 /// The device memory [bytes] that a KernelRun needs for so many elements' points and mesh points, beside the
 /// wavefield and the frames. At least one frame, of 8 bytes a mesh point, has to fit as well.
 double kernel_workspace_bytes(double element_points, double mesh_points, const KernelChoice& choice);

@@ -28,8 +28,8 @@ void make_mesh(const Request& request, const Communicator& ranks) {
   together(ranks, [&] {
     run.emplace(read_input(request));
     // The solver may have a GPU, or other machines.
-    Needs needs = estimate_needs(*run);
-    needs.device_bytes = 0;
+    Needs needs = estimate_needs(*run, ranks.size());
+    needs.only_meshes = true;
     require_room(*run, needs, {}, ranks);
   });
   if (ranks.is_root()) introduce(*run);

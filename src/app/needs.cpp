@@ -1,102 +1,95 @@
 #include "app/needs.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
-#include "app/kernel_budget.hpp"
-#include "cpu/cpu_backend.hpp"
+#include "adjoint/kernel_run.hpp"
+#include "app/host_memory.hpp"
 #include "formats/adjoint_keys.hpp"
-#include "formats/noise_field_file.hpp"
-#include "wave/simulation.hpp"
+#include "formats/slices.hpp"
+#include "io/fortran_records.hpp"
+#include "wave/bandwidth.hpp"
 
 namespace lehmann {
 namespace {
 
-// Measured times of one step of a standard element, averaged over a globe [s].
-constexpr double gpu_element_step = 4.5e-9, core_element_step = 1.2e-6;
 /// The stable step over `Layering::step_estimate`.
 constexpr double step_gain = 1.2;
 
 /// The time of a run for kernels over that of its forward run, if all frames fit.
 constexpr double kernel_run_cost = 2.5;
 
-/// What one layer takes [bytes].
-struct LayerBytes {
-  double mesh;    ///< Mesh and MeshModel.
-  double sets;    ///< ElementSet, first on the host and then on the device.
-  double fields;  ///< Displacement, momentum and memory variables.
-};
+/// What is suggested leaves room for the error of the estimate, and for the system.
+constexpr double comfortable = 0.85;
 
-/// An element's other points belong to its neighbours.
-double own_points(const Layer& layer) { return 16.0 * layer.radial_degree; }
-
-LayerBytes layer_bytes(const Layer& layer, double elements, const EarthModel& earth, const Physics& physics) {
-  const Symmetry symmetry = symmetry_of(layer, earth);
-  const double q = earth.reference().shells()[layer.shell].at(layer.top).q_mu;
-  const ElementKind kind = element_kind(layer, symmetry, physics, q > 0 ? 1 / q : 0);
-  const double points = layer.points(), remembering = kind.memory_points();
-  const double models = is_uniform(layer, earth) ? 1 : elements, blocks = physics.sponge ? elements : models;
-  const double point_model = sizeof(PointModel) + (symmetry == Symmetry::general ? sizeof(ExtraStiffness) : 0);
-  return {
-      .mesh = elements * (sizeof(Element) + sizeof(Shape) + (points + 9) * sizeof(int)) + models * points * point_model,
-      .sets = elements * (points * sizeof(int) + SHAPE_RECORDS * sizeof(Float4)) +
-              blocks * (points * MATERIAL_ROWS(kind.medium) * sizeof(Float4) + remembering * sizeof(float)),
-      .fields = elements * (StabilityWatch::gauge_bytes + own_points(layer) * 2 * sizeof(Float4) +
-                            remembering * MEMORY_VALUES(kind.medium) * sizeof(float))};
+/// Also sets the steps.
+LoopSizes size_loop(const RunDirectory& run, Needs& needs) {
+  if (run.sources.empty()) return {};
+  const Parameters& parameters = run.parameters;
+  const double period = run.physics.shortest_period;
+  const TimeWarp warp(needs.time_step, period, run.output_grid.start, run.output_grid);
+  const History history = warp.warp_source(run.sources.front().history);
+  needs.steps = warp.last_step() - std::min(0, history.first);
+  LoopSizes loop{.samples = needs.steps / warp.record_stride()};
+  if (makes_kernels(parameters)) {
+    needs.cost = kernel_run_cost;
+    const double highest = TimeWarp::source_stop * 2 * pi * needs.time_step / period;
+    loop.frames = needs.steps / frame_stride(std::min(bandwidth_of(history, highest), highest), needs.time_step, period);
+  }
+  const double interval = 60 * parameters.number("CHECKPOINT_INTERVAL_IN_MINUTES");
+  loop.has_checkpoints = parameters.integer("NUMBER_OF_RUNS") > 1 || parameters.number("WALL_TIME_LIMIT_IN_MINUTES") > 0 ||
+                         (interval > 0 && needs.seconds_on_cores(omp_get_max_threads() * needs.ranks) > interval);
+  return loop;
 }
 
-Needs needs_of_mesh(const RunDirectory& run, const MeshSpec& spec) {
-  const Lattice lattice(spec, design_layering(spec, run.model.earth));
-  const std::vector<std::int64_t> counts = elements_by_layer(lattice);
-  Needs needs;
-  double mesh_points = 0;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    const Layer& layer = lattice.layers()[i];
-    const LayerBytes bytes = layer_bytes(layer, static_cast<double>(counts[i]), run.model.earth, run.physics);
-    needs.elements += counts[i];
-    needs.element_points += counts[i] * layer.points();
-    mesh_points += static_cast<double>(counts[i]) * own_points(layer);
-    needs.host_bytes += bytes.mesh + bytes.sets;
-    needs.device_bytes += bytes.sets + bytes.fields;
-  }
-  const double period = run.physics.shortest_period;
-  needs.time_step = std::min(step_gain * lattice.layering().step_estimate, TimeWarp::longest_step * period);
-  if (run.sources.empty()) return needs;
-  const TimeWarp warp(needs.time_step, period, run.output_grid.start, run.output_grid);
-  needs.steps = warp.last_step() - std::min(0, warp.warp_source(run.sources.front().history).first);
-
-  const int channels =
-      Recorder::displacements + (run.parameters.flag("SAVE_SEISMOGRAMS_STRAIN") ? Recorder::strains : 0);
-  const double samples = needs.steps / warp.record_stride();
-  needs.host_bytes += static_cast<double>(run.receivers.size() * channels * sizeof(float)) * samples;
-  if (makes_kernels(run.parameters)) {
-    const KernelBytes bytes = kernel_bytes(run.parameters, static_cast<double>(needs.element_points), mesh_points);
-    needs.device_bytes += bytes.workspace + bytes.frame;
-    needs.host_bytes += bytes.result;
-    needs.cost = kernel_run_cost;
-  }
+Needs needs_of_mesh(const RunDirectory& run, const MeshCensus& mesh, int ranks) {
+  Needs needs{ranks, mesh.elements, mesh.element_points, mesh.points};
+  needs.time_step = std::min(step_gain * mesh.layering.step_estimate, TimeWarp::longest_step * run.physics.shortest_period);
+  const LoopSizes loop = size_loop(run, needs);
+  needs.memory = estimate_memory(run, mesh, loop, ranks);
   return needs;
+}
+
+/// A slice's kernel or model is one Fortran record.
+void check_slice_size(const RunDirectory& run, const MeshCensus& mesh) {
+  if (!makes_kernels(run.parameters) && !run.parameters.flag("SAVE_MESH_FILES")) return;
+  constexpr std::size_t most = longest_record / (slice_points_per_element * sizeof(float));
+  const double elements = mesh.mantle_elements / slice_count(run.parameters);
+  if (elements <= 0.98 * most) return;
+  throw InputError(run.parameters.place("NPROC_XI"),
+                   fmt::format("{} gives slices of {:.0f} elements, and their files hold at most {}",
+                               run.parameters.statement("NPROC_XI"), elements, most),
+                   fmt::format("NPROC_XI and NPROC_ETA of at least {:.0f}",
+                               std::ceil(std::sqrt(mesh.mantle_elements / run.mesh.chunks / (0.98 * most)))));
 }
 
 /// The memory in which a run is tightest.
 struct MemoryUse {
   std::string holder;
   double needed, present;
+  double for_slices = 0;  ///< Part of what is needed.
 
   [[nodiscard]] double ratio() const { return needed / present; }
 };
 
 MemoryUse tightest_memory(const Needs& needs, const DeviceChoice& choice, const Communicator& ranks) {
+  const MemoryNeeds& memory = needs.memory;
   const bool on_gpu = choice.device && choice.device->is_gpu;
-  const double host_bytes = needs.host_bytes + (on_gpu ? 0 : needs.device_bytes);
-  MemoryUse host{"this machine", host_bytes * ranks.ranks_on_node() / ranks.size(),
-                 static_cast<double>(describe_cpu().memory)};
-  if (!on_gpu) return host;
-  const MemoryUse device{"the " + choice.device->name, needs.device_bytes * choice.sharers / ranks.size(),
-                         static_cast<double>(choice.device->memory)};
-  return device.ratio() > host.ratio() ? device : host;
+  const MemoryNeeds::Host host = needs.only_meshes ? memory.mesher : on_gpu ? memory.beside_gpu : memory.on_cpu;
+  const auto use_of = [&](const MemoryCap& cap, int sharers) {
+    const double for_slices = host.for_slice * std::min(sharers, memory.slices);
+    return MemoryUse{cap.holder, host.even * sharers / needs.ranks + for_slices, cap.bytes, for_slices};
+  };
+  std::vector uses{use_of(node_memory(), ranks.ranks_on_node()), use_of(process_memory(), 1)};
+  if (on_gpu) {
+    uses.push_back({"the " + choice.device->name, memory.device * choice.sharers / needs.ranks,
+                    static_cast<double>(choice.device->memory)});
+  }
+  return *std::max_element(uses.begin(), uses.end(), [](auto& a, auto& b) { return a.ratio() < b.ratio(); });
 }
 
 double element_steps(const Needs& needs) {
@@ -105,31 +98,44 @@ double element_steps(const Needs& needs) {
 
 }  // namespace
 
+double Needs::total(const MemoryNeeds::Host& host) const {
+  return host.even + host.for_slice * std::min(ranks, memory.slices);
+}
 double Needs::seconds_on_gpu() const { return element_steps(*this) * gpu_element_step; }
 double Needs::seconds_on_cores(int cores) const { return element_steps(*this) * core_element_step / cores; }
 
-Needs estimate_needs(const RunDirectory& run) {
-  Needs needs = needs_of_mesh(run, run.mesh);
-  needs.host_bytes += generating_field_bytes(run);
-  return needs;
+Needs estimate_needs(const RunDirectory& run, int ranks) {
+  const MeshCensus mesh(run, run.mesh, ranks);
+  check_slice_size(run, mesh);
+  return needs_of_mesh(run, mesh, ranks);
 }
 
 std::optional<Shortage> find_shortage(const RunDirectory& run, const Needs& needs, const DeviceChoice& choice,
                                       const Communicator& ranks) {
   const MemoryUse use = tightest_memory(needs, choice, ranks);
-  if (use.ratio() <= 1) return std::nullopt;
+  if (use.ratio() <= 1) {
+    const double numbered = needs.points / needs.ranks / std::numeric_limits<int>::max();
+    if (numbered < 1) return std::nullopt;
+    return Shortage{fmt::format("NEX {} gives a rank {:.3g} points, and it can number 2^31", run.mesh.nex_xi,
+                                needs.points / needs.ranks),
+                    fmt::format("{:.0f} ranks or more", std::ceil(needs.ranks * numbered / comfortable))};
+  }
 
-  // What is suggested leaves room for the error of the estimate, and for the system.
-  constexpr double comfortable = 0.85, least_nex = 16;
+  constexpr double least_nex = 16;
   Shortage shortage{fmt::format("NEX {} needs {} of memory on {}, which has {}", run.mesh.nex_xi,
                                 bytes_text(use.needed), use.holder, bytes_text(use.present)),
                     fmt::format("{:.0f} times as many nodes or GPUs", std::ceil(use.ratio() / comfortable))};
+  if (use.for_slices > 0.1 * use.needed) {
+    shortage.remedy += fmt::format(" with NPROC_XI and NPROC_ETA raised, since whole slices take {} of it", bytes_text(use.for_slices));
+  }
   MeshSpec smaller = run.mesh;
   for (double ratio = use.ratio(); ratio > comfortable;) {
     const double factor = std::min(0.97, std::cbrt(comfortable / ratio));
-    if (factor * std::min(smaller.nex_xi, smaller.nex_eta) < least_nex) return shortage;
+    if (!(factor * std::min(smaller.nex_xi, smaller.nex_eta) >= least_nex)) return shortage;
     for (int* nex : {&smaller.nex_xi, &smaller.nex_eta}) *nex = static_cast<int>(*nex * factor);
-    ratio = tightest_memory(needs_of_mesh(run, smaller), choice, ranks).ratio();
+    Needs less = needs_of_mesh(run, {run, smaller, needs.ranks}, needs.ranks);
+    less.only_meshes = needs.only_meshes;
+    ratio = tightest_memory(less, choice, ranks).ratio();
   }
   shortage.remedy += fmt::format(", or NEX_XI = {} and NEX_ETA = {} here", smaller.nex_xi, smaller.nex_eta);
   return shortage;

@@ -10,9 +10,9 @@
 #include "app/failures.hpp"
 #include "app/input.hpp"
 #include "app/needs.hpp"
+#include "app/scaling.hpp"
 #include "base/progress.hpp"
 #include "cpu/cpu_backend.hpp"
-#include "formats/adjoint_keys.hpp"
 #include "gpu/devices.hpp"
 
 namespace lehmann {
@@ -24,10 +24,15 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 void print_needs(const Needs& needs, int cores) {
   fmt::print("Mesh     {} elements; about {:.0f} steps of {:.2g} s\n", needs.elements, needs.steps, needs.time_step);
-  fmt::print("On a GPU {} on the device and {} on the host; about {} on one H100\n", bytes_text(needs.device_bytes),
-             bytes_text(needs.host_bytes), duration_text(needs.seconds_on_gpu()));
-  fmt::print("On a CPU {}; about {} on {}\n", bytes_text(needs.device_bytes + needs.host_bytes),
+  const MemoryNeeds& memory = needs.memory;
+  fmt::print("On a GPU {} on the device and {} on the host; about {} on one H100\n", bytes_text(memory.device),
+             bytes_text(needs.total(memory.beside_gpu)), duration_text(needs.seconds_on_gpu()));
+  fmt::print("On a CPU {}; about {} on {}\n", bytes_text(needs.total(memory.on_cpu)),
              duration_text(needs.seconds_on_cores(cores)), counted(cores, "core"));
+  if (memory.spare_frames > 0) {
+    fmt::print("Kernels  take {} more, if it is free, to keep the forward field; they rebuild what does not fit\n",
+               bytes_text(memory.spare_frames));
+  }
 }
 
 RunDirectory checked_event(const Request& request) {
@@ -69,14 +74,12 @@ void introduce(const RunDirectory& run) {
   std::fflush(stdout);
 }
 
-void check_run(const Request& request, const Communicator& ranks) {
+void check_run(const Request& request, const Communicator& ranks, int planned_ranks) {
   const RunDirectory run = checked_input(request);
   introduce(run);
-  const Needs needs = estimate_needs(run);
-  print_needs(needs, omp_get_max_threads() * ranks.size());
-  if (makes_kernels(run.parameters)) {
-    fmt::print("Kernels  are counted. They also keep the forward field in what is free, and rebuild the rest.\n");
-  }
+  const Needs needs = estimate_needs(run, planned_ranks > 0 ? planned_ranks : ranks.size());
+  print_needs(needs, planned_ranks > 0 ? planned_ranks : omp_get_max_threads() * ranks.size());
+  if (planned_ranks > 0) return fmt::print("{}The input has no errors.\n", scaling_report(run, needs));
 
   std::string trouble;
   try {
