@@ -13,13 +13,13 @@
 namespace lehmann {
 namespace {
 
-namespace stored {
+namespace portable {
 #include "physics/tensors.h"
 // This uses the tensors.
 #include "physics/element_point.h"
 // This uses the point physics.
 #include "gpu/compact_storage.h"
-}  // namespace stored
+}  // namespace portable
 
 /// What NVIDIA's driver and a context hold on the host, as measured with an H100.
 constexpr double driver_bytes = 230e6;
@@ -43,7 +43,7 @@ struct SetBytes {
     const int memory_layers = MEMORY_LAYERS(kind.medium, remembering_levels);
     const int material_records = MATERIAL_RECORDS(kind.medium, kind.levels);
     plain = set.elements * (geometry + sizeof(int)) + set.blocks * block;
-    packed = set.elements * sizeof(float) * (points + 3 * SHAPE_RECORDS + SOLIDS + kind.memory_values()) +
+    packed = set.elements * sizeof(float) * (points + (3 * SHAPE_RECORDS + SOLIDS) + kind.memory_values()) +
              set.packed_blocks * block;
     compact_copy = set.blocks * material_records * sizeof(Float4);
     compact = set.elements * (geometry + side * side * memory_layers * sizeof(Float4)) + set.blocks * defects + compact_copy;

@@ -22,7 +22,10 @@ InputError::InputError(const Place& place, const std::string& message, const std
     : std::runtime_error(describe(place, "error", message, allowed)) {}
 
 void Diagnostics::error(const Place& place, const std::string& message, const std::string& allowed) {
+  // A large file of the wrong kind would take minutes, and many times its size in memory.
+  constexpr std::size_t most_sought = 100'000;
   errors_.push_back(describe(place, "error", message, allowed));
+  if (errors_.size() == most_sought) throw_errors();
 }
 
 void Diagnostics::error(const InputError& caught) { errors_.emplace_back(caught.what()); }

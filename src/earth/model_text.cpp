@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/line_limit.hpp"
+
 namespace lehmann {
 namespace {
 
@@ -19,7 +21,7 @@ std::string range_of(const Quantity& quantity) {
 
 }  // namespace
 
-ModelText::ModelText(const std::filesystem::path& path) : ModelText(path.string(), read_file(path, most_text_bytes)) {}
+ModelText::ModelText(const std::filesystem::path& path) : ModelText(path.string(), read_limited_text(path, most_text_bytes)) {}
 
 ModelText::ModelText(std::string name, std::string text)
     : name_(std::move(name)), text_(std::move(text)), lines_(split_lines(text_)) {}

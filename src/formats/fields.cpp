@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
+#include "io/line_limit.hpp"
+
 namespace lehmann {
 
 std::string read_text_file(const std::string& file, std::size_t most_bytes) {
-  std::string text = read_file(file, most_bytes);
+  std::string text = read_limited_text(file, most_bytes);
   if (text.find('\0') != std::string::npos) {
     throw InputError({file}, "has zero bytes in it: is it binary, or UTF-16?", "text in ASCII or UTF-8");
   }

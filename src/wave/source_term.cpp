@@ -1,12 +1,12 @@
 #include "wave/source_term.hpp"
 
 #include <algorithm>
-#include <complex>
 #include <limits>
 #include <map>
 #include <unordered_map>
 
 #include "base/parallel.hpp"
+#include "wave/bandwidth.hpp"
 #include "wave/spreading.hpp"
 
 namespace lehmann {
@@ -61,23 +61,9 @@ SourceTerm::SourceTerm(Device& device, std::vector<Excitation> excitations, Spre
 }
 
 double SourceTerm::bandwidth(double highest) const {
-  constexpr int bins = 48;
   double widest = spread_ != nullptr ? spread_->bandwidth() : 0;
   for (const Cluster& cluster : clusters_) {
-    for (const Term& term : cluster.terms) {
-      const std::vector<float>& values = term.history.values;
-      std::array<double, bins + 1> spectrum{};
-      for (int bin = 0; bin <= bins; ++bin) {
-        const std::complex<double> turn = std::polar(1.0, highest * bin / bins);
-        std::complex<double> sum;
-        for (std::size_t n = 1; n < values.size(); ++n)
-          sum = sum * turn + static_cast<double>(values[n] - values[n - 1]);
-        spectrum[bin] = std::abs(sum);
-      }
-      const double floor = 0.01 * *std::max_element(spectrum.begin(), spectrum.end());
-      const auto last = std::find_if(spectrum.rbegin(), spectrum.rend(), [&](double size) { return size >= floor; });
-      widest = std::max(widest, highest * static_cast<double>(spectrum.rend() - last) / bins);
-    }
+    for (const Term& term : cluster.terms) widest = std::max(widest, bandwidth_of(term.history, highest));
   }
   return std::min(widest, highest);
 }
