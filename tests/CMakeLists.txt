@@ -26,3 +26,7 @@ foreach(folder base io runtime physics earth mesher wave adjoint fields fdtd flo
   set_target_properties(test_${folder} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   gtest_discover_tests(test_${folder} DISCOVERY_MODE PRE_TEST)
 endforeach()
+
+if(LEHMANN_FUZZ)
+  add_subdirectory(fuzz)
+endif()
