@@ -145,8 +145,9 @@ class LayerDesigner {
 
   [[nodiscard]] int more_layers(double wanted) const {
     if (wanted + static_cast<double>(result_.layers.size()) <= most_layers) return static_cast<int>(std::ceil(wanted));
-    throw InputError({}, fmt::format("the mesh would have more than {} layers of elements", most_layers),
-                     "a smaller NEX, a wider chunk, a shallower REGIONAL_MESH_CUTOFF_DEPTH, or a model without such slow waves");
+    throw InputError(
+        {}, fmt::format("the mesh would have more than {} layers of elements", most_layers),
+        "a smaller NEX, a wider chunk, a shallower REGIONAL_MESH_CUTOFF_DEPTH, or a model without such slow waves");
   }
 
   /// Splits a segment into layers that hold equal numbers of wavelengths.

@@ -8,8 +8,8 @@
 #include "app/device_choice.hpp"
 #include "cpu/cpu_backend.hpp"
 #include "earth/radial_model.hpp"
-#include "fields/interpolation.hpp"
 #include "fields/model_update.hpp"
+#include "fields/parted_fields.hpp"
 #include "fields/smoothing.hpp"
 #include "formats/field_export.hpp"
 #include "gpu/devices.hpp"
@@ -220,11 +220,18 @@ void interpolate_fields(const FieldRequest& request) {
   request.in_step([&] {
     const SliceShare all(request.text("OLD_MESH"), slice_mesh_name, request.region());
     const SliceShare share = request.share(request.text("NEW_MESH"), slice_mesh_name);
-    const LoadedFields old(all, request.text("IN"), request.names());
-    const FieldMesh from = all.read_mesh(request.text("OLD_MESH"), request.radius());
-    if (from.elements() == 0) throw request.refusal("OLD_MESH", "a mesh that has elements");
-    Interpolated carried = interpolate(from, old.values, share.read_mesh(request.text("NEW_MESH"), request.radius()));
-    for (std::size_t f = 0; f < old.names.size(); ++f) results.add(share, old.names[f], std::move(carried.fields[f]));
+    const std::vector<std::string> names = request.names();
+    for (const std::string& name : names) all.check_sizes(request.text("IN"), name);
+    const PartedFields old(static_cast<int>(all.own_slices().size()), [&](int part) {
+      const int slice = all.own_slices()[part];
+      FieldPart read{all.read_mesh(request.text("OLD_MESH"), slice, request.radius())};
+      for (const std::string& name : names)
+        read.fields.push_back(read_slice_values(all.files(request.text("IN"), slice), name, all.elements(slice)));
+      return read;
+    });
+    if (old.is_empty()) throw request.refusal("OLD_MESH", "a mesh that has elements");
+    Interpolated carried = interpolate(old, share.read_mesh(request.text("NEW_MESH"), request.radius()));
+    for (std::size_t f = 0; f < names.size(); ++f) results.add(share, names[f], std::move(carried.fields[f]));
     miss = carried.largest_miss;
   });
   miss = request.ranks.max(miss);

@@ -28,8 +28,9 @@ double own_bytes(std::string_view label) { return 1024 * system_number("/proc/se
 struct GroupFiles {
   std::string_view controller, folder, limit, in_use;
 };
-constexpr std::array<GroupFiles, 2> group_files{{{"::/", "sys/fs/cgroup", "memory.max", "anon "},
-                                                 {":memory:/", "sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "}}};
+constexpr std::array<GroupFiles, 2> group_files{
+    {{"::/", "sys/fs/cgroup", "memory.max", "anon "},
+     {":memory:/", "sys/fs/cgroup/memory", "memory.limit_in_bytes", "total_rss "}}};
 
 }  // namespace
 

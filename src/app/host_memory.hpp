@@ -11,7 +11,7 @@ double resident_bytes();
 
 struct MemoryCap {
   double bytes;
-  double room;  ///< What is not yet in use.
+  double room;         ///< What is not yet in use.
   std::string holder;  ///< For messages.
 };
 

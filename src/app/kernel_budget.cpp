@@ -3,47 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <fstream>
-#include <limits>
 
-#include "cpu/cpu_backend.hpp"
-#include "formats/fields.hpp"
+#include "app/host_memory.hpp"
 #include "formats/kernel_sets.hpp"
 
 namespace lehmann {
-namespace {
-
-/// What follows `label` at the start of a line in one of the kernel's files, if it is a number.
-std::optional<double> system_number(const std::filesystem::path& path, std::string_view label = {}) {
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    if (line.starts_with(label)) return leading_number(std::string_view(line).substr(label.size()));
-  }
-  return std::nullopt;
-}
-
-/// A batch system or a container limits a job by its control group (version 2), or by one above it.
-double room_in_control_groups() {
-  double room = std::numeric_limits<double>::infinity();
-  std::ifstream groups("/proc/self/cgroup");
-  std::string line;
-  while (std::getline(groups, line) && !line.starts_with("0::/")) continue;
-  for (std::filesystem::path group = groups ? line.substr(4) : "";; group = group.parent_path()) {
-    const std::filesystem::path folder = "/sys/fs/cgroup" / group;
-    if (const std::optional<double> limit = system_number(folder / "memory.max")) {
-      room = std::min(room, *limit - system_number(folder / "memory.stat", "anon ").value_or(0));
-    }
-    if (group.empty()) return room;
-  }
-}
-
-double free_host_bytes() {
-  const double half_of_all = static_cast<double>(describe_cpu().memory) / 2 / 1024;
-  return std::min(1024 * system_number("/proc/meminfo", "MemAvailable:").value_or(half_of_all),
-                  room_in_control_groups());
-}
-
-}  // namespace
 
 KernelChoice kernels_asked_for(const Parameters& parameters) {
   const KernelSet set = chosen_kernel_set(parameters);
@@ -68,7 +32,7 @@ KernelChoice budget_kernels(const Parameters& parameters, const Mesh& mesh, cons
   const KernelBytes least = kernel_bytes(parameters, element_points, mesh.runs.end);
 
   ranks.barrier();  // the node's ranks have to see the same memory: all their fields, and none of their frames
-  double host = host_share * free_host_bytes() / ranks.ranks_on_node() - least.result;
+  double host = host_share * std::min(node_memory().room / ranks.ranks_on_node(), process_memory().room) - least.result;
   const auto free_on_device = static_cast<double>(device.free_bytes());
   ranks.barrier();
   double frames = 0;

@@ -46,7 +46,8 @@ struct SetBytes {
     packed = set.elements * sizeof(float) * (points + (3 * SHAPE_RECORDS + SOLIDS) + kind.memory_values()) +
              set.packed_blocks * block;
     compact_copy = set.blocks * material_records * sizeof(Float4);
-    compact = set.elements * (geometry + side * side * memory_layers * sizeof(Float4)) + set.blocks * defects + compact_copy;
+    compact =
+        set.elements * (geometry + side * side * memory_layers * sizeof(Float4)) + set.blocks * defects + compact_copy;
   }
 };
 
@@ -101,11 +102,12 @@ MemoryNeeds estimate_memory(const RunDirectory& run, const MeshCensus& mesh, con
   const double probes = receivers * (has_strain ? 1 + 3 * Recorder::strains : 1);
   const double block = sizeof(Float4) * std::min(probes * loop.samples, ranks * 0x1p22);
   const double probing = block + probes * (has_strain ? 125 : 25) * (sizeof(int) + sizeof(float));
-  const double records = block + generating_field_bytes(run) +
-                         receivers * (Recorder::displacements + (has_strain ? Recorder::strains : 0)) * sizeof(float) * loop.samples;
+  const double records =
+      block + generating_field_bytes(run) +
+      receivers * (Recorder::displacements + (has_strain ? Recorder::strains : 0)) * sizeof(float) * loop.samples;
 
-  const KernelBytes kernels = makes_kernels(run.parameters) ? kernel_bytes(run.parameters, element_points, mesh.points)
-                                                            : KernelBytes{};
+  const KernelBytes kernels =
+      makes_kernels(run.parameters) ? kernel_bytes(run.parameters, element_points, mesh.points) : KernelBytes{};
   const double checkpoint = loop.has_checkpoints ? 36 * mesh.points : 0;
   // In the loop and after it, beside the elements.
   const double on_device = fields + probing + kernels.workspace + kernels.frame;
@@ -124,8 +126,8 @@ MemoryNeeds estimate_memory(const RunDirectory& run, const MeshCensus& mesh, con
   const double inertia = (sizeof(double) + sizeof(Float4)) * mesh.points + 250 * mesh.rim_points;
   needs.on_cpu = host(std::max(fields + std::max(sets.while_packing, inertia), sets.packed + on_device + on_host),
                       sets.packed + fields + records);
-  needs.beside_gpu = host(ranks * driver_bytes + std::max({sets.while_uploading, inertia, on_host}),
-                          ranks * driver_bytes + records);
+  needs.beside_gpu =
+      host(ranks * driver_bytes + std::max({sets.while_uploading, inertia, on_host}), ranks * driver_bytes + records);
   return needs;
 }
 

@@ -71,7 +71,8 @@ MeshCensus::MeshCensus(const RunDirectory& run, const MeshSpec& spec, int ranks)
 
     const Symmetry symmetry = symmetry_of(layer, earth);
     const double models = is_uniform(layer, earth) ? ranks : count;
-    model_bytes += models * layer.points() * (sizeof(PointModel) + (symmetry == Symmetry::general ? sizeof(ExtraStiffness) : 0));
+    model_bytes +=
+        models * layer.points() * (sizeof(PointModel) + (symmetry == Symmetry::general ? sizeof(ExtraStiffness) : 0));
     const double loss = reference_loss(earth.reference(), layer);
     const double in_sponge = run.physics.sponge ? effective_loss(run.physics, -run.physics.sponge->centre, loss) : 0;
     const ElementKind kind = element_kind(layer, symmetry, run.physics, std::max(loss, in_sponge));

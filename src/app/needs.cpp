@@ -38,17 +38,20 @@ LoopSizes size_loop(const RunDirectory& run, Needs& needs) {
   if (makes_kernels(parameters)) {
     needs.cost = kernel_run_cost;
     const double highest = TimeWarp::source_stop * 2 * pi * needs.time_step / period;
-    loop.frames = needs.steps / frame_stride(std::min(bandwidth_of(history, highest), highest), needs.time_step, period);
+    loop.frames =
+        needs.steps / frame_stride(std::min(bandwidth_of(history, highest), highest), needs.time_step, period);
   }
   const double interval = 60 * parameters.number("CHECKPOINT_INTERVAL_IN_MINUTES");
-  loop.has_checkpoints = parameters.integer("NUMBER_OF_RUNS") > 1 || parameters.number("WALL_TIME_LIMIT_IN_MINUTES") > 0 ||
+  loop.has_checkpoints = parameters.integer("NUMBER_OF_RUNS") > 1 ||
+                         parameters.number("WALL_TIME_LIMIT_IN_MINUTES") > 0 ||
                          (interval > 0 && needs.seconds_on_cores(omp_get_max_threads() * needs.ranks) > interval);
   return loop;
 }
 
 Needs needs_of_mesh(const RunDirectory& run, const MeshCensus& mesh, int ranks) {
   Needs needs{ranks, mesh.elements, mesh.element_points, mesh.points};
-  needs.time_step = std::min(step_gain * mesh.layering.step_estimate, TimeWarp::longest_step * run.physics.shortest_period);
+  needs.time_step =
+      std::min(step_gain * mesh.layering.step_estimate, TimeWarp::longest_step * run.physics.shortest_period);
   const LoopSizes loop = size_loop(run, needs);
   needs.memory = estimate_memory(run, mesh, loop, ranks);
   return needs;
@@ -126,7 +129,8 @@ std::optional<Shortage> find_shortage(const RunDirectory& run, const Needs& need
                                 bytes_text(use.needed), use.holder, bytes_text(use.present)),
                     fmt::format("{:.0f} times as many nodes or GPUs", std::ceil(use.ratio() / comfortable))};
   if (use.for_slices > 0.1 * use.needed) {
-    shortage.remedy += fmt::format(" with NPROC_XI and NPROC_ETA raised, since whole slices take {} of it", bytes_text(use.for_slices));
+    shortage.remedy += fmt::format(" with NPROC_XI and NPROC_ETA raised, since whole slices take {} of it",
+                                   bytes_text(use.for_slices));
   }
   MeshSpec smaller = run.mesh;
   for (double ratio = use.ratio(); ratio > comfortable;) {

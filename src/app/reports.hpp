@@ -8,8 +8,8 @@
 namespace lehmann {
 
 /// `lehmann check`, as the root rank of `ranks`. Bad input throws InputError. What this machine lacks draws only a
-/// warning, since a job is often checked on one machine and run on another. With `planned_ranks`, it tells of a job of that size
-/// instead of this machine.
+/// warning, since a job is often checked on one machine and run on another. With `planned_ranks`, it tells of a job of
+/// that size instead of this machine.
 void check_run(const Request& request, const Communicator& ranks, int planned_ranks = 0);
 
 /// `lehmann devices`

@@ -32,7 +32,8 @@ struct RankPart {
 
   RankPart(const Mesh& mesh, const MeshCensus& census, double solid_cost)
       : elements(static_cast<double>(mesh.size())), neighbours(static_cast<double>(mesh.neighbours.size())) {
-    for (const Neighbour& neighbour : mesh.neighbours) halo_bytes += static_cast<double>(neighbour.points.size() * sizeof(Float4));
+    for (const Neighbour& neighbour : mesh.neighbours)
+      halo_bytes += static_cast<double>(neighbour.points.size() * sizeof(Float4));
     std::set<std::pair<std::size_t, bool>> sets;
     for (std::size_t e = 0; e < mesh.size(); ++e) {
       const double cost = solid_cost * element_cost(mesh.layer_of(e));
@@ -55,7 +56,8 @@ struct RankPart {
 double unit_of_cost(const RunDirectory& run, const MeshCensus& census) {
   const std::vector<std::int64_t> counts = elements_by_layer(Lattice(run.mesh, census.layering));
   double cost = 0;
-  for (std::size_t i = 0; i < counts.size(); ++i) cost += static_cast<double>(counts[i]) * element_cost(census.layering.layers[i]);
+  for (std::size_t i = 0; i < counts.size(); ++i)
+    cost += static_cast<double>(counts[i]) * element_cost(census.layering.layers[i]);
   return static_cast<double>(census.element_points) / points_of_standard_element / cost;
 }
 
@@ -64,14 +66,15 @@ double unit_of_cost(const RunDirectory& run, const MeshCensus& census) {
 std::string scaling_report(const RunDirectory& run, const Needs& needs) {
   const int ranks = needs.ranks;
   const double share = static_cast<double>(needs.elements) / ranks;
-  std::string report = fmt::format(
-      "Ranks    {}, each with {:.0f} elements, {} on its GPU and {} on its host\n", ranks, share,
-      bytes_text(needs.memory.device / ranks), bytes_text(needs.memory.beside_gpu.even / ranks));
+  std::string report =
+      fmt::format("Ranks    {}, each with {:.0f} elements, {} on its GPU and {} on its host\n", ranks, share,
+                  bytes_text(needs.memory.device / ranks), bytes_text(needs.memory.beside_gpu.even / ranks));
   if (const double extra = needs.memory.beside_gpu.for_slice; extra >= 1e6) {
     report += fmt::format("Slices   take {} more on the host of {} ranks; NPROC_XI and NPROC_ETA divide that\n",
                           bytes_text(extra), std::min(ranks, needs.memory.slices));
   }
-  if (share * mesh_bytes_an_element > std::min(node_memory().room, process_memory().room) / 2 || share > 10 * most_built) {
+  if (share * mesh_bytes_an_element > std::min(node_memory().room, process_memory().room) / 2 ||
+      share > 10 * most_built) {
     return report + "Parts    are too large to be built here\n";
   }
 
@@ -99,8 +102,9 @@ std::string scaling_report(const RunDirectory& run, const Needs& needs) {
                      fmt::join(extremes(&RankPart::elements), " to "), extremes(&RankPart::work)[1] / even_work) +
          fmt::format("Halos    {:.0f} to {:.0f} kB a step, to {:.0f} neighbours\n", halo[0] / 1e3, halo[1] / 1e3,
                      fmt::join(extremes(&RankPart::neighbours), " to ")) +
-         fmt::format("On H100s about {:.0f} microseconds a step and {} in all, at an efficiency of {:.0f}%\n", 1e6 * step,
-                     duration_text(step * needs.steps * needs.cost), 100 * even_work * gpu_element_step / step);
+         fmt::format("On H100s about {:.0f} microseconds a step and {} in all, at an efficiency of {:.0f}%\n",
+                     1e6 * step, duration_text(step * needs.steps * needs.cost),
+                     100 * even_work * gpu_element_step / step);
 }
 
 }  // namespace lehmann

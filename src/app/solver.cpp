@@ -30,7 +30,7 @@ AcceptedInput::AcceptedInput(Request asked, const Communicator& ranks, const std
   together(ranks, [&] {
     device = std::make_unique<PendingDevice>(request, ranks);
     run = std::make_unique<RunDirectory>(read_beside(*device, request));
-    needs = estimate_needs(*run);
+    needs = estimate_needs(*run, ranks.size());
     if (ranks.is_root() && check) check(*run);
     // A run that would fit even on the CPU need not wait for its device to know that it can build its mesh.
     if (device->is_ready() || find_shortage(*run, needs, {}, ranks)) require_room(*run, needs, device->choice(), ranks);

@@ -21,7 +21,8 @@ std::string range_of(const Quantity& quantity) {
 
 }  // namespace
 
-ModelText::ModelText(const std::filesystem::path& path) : ModelText(path.string(), read_limited_text(path, most_text_bytes)) {}
+ModelText::ModelText(const std::filesystem::path& path)
+    : ModelText(path.string(), read_limited_text(path, most_text_bytes)) {}
 
 ModelText::ModelText(std::string name, std::string text)
     : name_(std::move(name)), text_(std::move(text)), lines_(split_lines(text_)) {}

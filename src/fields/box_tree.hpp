@@ -40,6 +40,23 @@ struct TreeBox {
   }
 };
 
+/// From a place whose height is its radius.
+inline double squared_distance(const TreePlace& place, const TreeBox& box) {
+  double sum = 0;
+  for (int d = 0; d < 4; ++d) {
+    const double gap = (place[d] - std::clamp(place[d], box.low[d], box.high[d])) * (d < 3 ? place[3] : 1);
+    sum += gap * gap;
+  }
+  return sum;
+}
+
+/// An item that stands for something else.
+struct NumberedBox {
+  TreeBox bounds;
+  int number;
+  [[nodiscard]] const TreeBox& box() const { return bounds; }
+};
+
 /// A node's subtree follows it, so a search needs no stack: it moves on by 1 to enter, and by `nodes` to pass by.
 struct TreeNode {
   TreeBox box;

@@ -9,9 +9,6 @@
 namespace lehmann {
 namespace {
 
-constexpr double coordinate_round_off = 2e-3;  // km
-constexpr std::size_t middle_point = FieldMesh::element_points / 2;
-
 Vec3 clamped_to(Vec3 reference, double limit) {
   for (int d = 0; d < 3; ++d) reference[d] = std::clamp(reference[d], -limit, limit);
   return reference;
@@ -40,8 +37,9 @@ Frame frame_in(const FieldMesh& mesh, std::size_t element, Vec3 reference) {
   return frame;
 }
 
-/// In km, with a margin for what bulges between the points.
-TreeBox bounds_of(const FieldMesh& mesh, std::size_t element) {
+}  // namespace
+
+TreeBox element_bounds(const FieldMesh& mesh, std::size_t element) {
   TreeBox box;
   for (std::size_t p = 0; p < FieldMesh::element_points; ++p) {
     const Vec3 position = mesh.position(element * FieldMesh::element_points + p);
@@ -54,24 +52,6 @@ TreeBox bounds_of(const FieldMesh& mesh, std::size_t element) {
   }
   return box;
 }
-
-/// A little of the way to an element's middle. It follows the sphere, since a chord would leave a thin layer.
-Vec3 pulled_inwards(Vec3 position, Vec3 middle) {
-  constexpr double pull = 0.02;
-  const Vec3 pulled = position + pull * (middle - position);
-  return norm(pulled) > 0 ? std::lerp(norm(position), norm(middle), pull) * normalized(pulled) : pulled;
-}
-
-double squared_distance(const TreePlace& place, const TreeBox& box) {
-  double sum = 0;
-  for (int d = 0; d < 4; ++d) {
-    const double gap = (place[d] - std::clamp(place[d], box.low[d], box.high[d])) * (d < 3 ? place[3] : 1);
-    sum += gap * gap;
-  }
-  return sum;
-}
-
-}  // namespace
 
 float FieldSite::value_of(std::span<const float> field) const {
   const GllBasis& basis = gll_basis(4);
@@ -92,7 +72,7 @@ float FieldSite::value_of(std::span<const float> field) const {
 }
 
 SiteFinder::SiteFinder(const FieldMesh& mesh) : mesh_(mesh), elements_(mesh.elements()) {
-  parallel_for(elements_.size(), [&](std::size_t e) { elements_[e] = {bounds_of(mesh, e), static_cast<int>(e)}; });
+  parallel_for(elements_.size(), [&](std::size_t e) { elements_[e] = {element_bounds(mesh, e), static_cast<int>(e)}; });
   tree_ = build_tree(elements_, {});
 }
 
@@ -116,7 +96,7 @@ FieldSite SiteFinder::nearest(Vec3 position, int guess, double reach) const {
   FieldSite best = site_in(std::max(guess, 0), position, {});
   // First only the boxes that hold the place, which nearly always ends the search.
   for (const bool is_outside : {false, true}) {
-    for (std::size_t n = 0; n < tree_.size() && best.miss > coordinate_round_off;) {
+    for (std::size_t n = 0; n < tree_.size() && !best.is_inside();) {
       const TreeNode& node = tree_[n];
       const double within = is_outside ? std::min(best.miss, reach) : 0;
       const bool is_near = squared_distance(place, node.box) <= within * within;
@@ -130,30 +110,11 @@ FieldSite SiteFinder::nearest(Vec3 position, int guess, double reach) const {
   return best;
 }
 
-FieldSite SiteFinder::find(Vec3 position, Vec3 beside, int guess) const {
-  const FieldSite side = nearest(beside, guess);
+FieldSite SiteFinder::continued(const FieldSite& side, Vec3 position, Vec3 beside) const {
   if (position == beside) return side;
   FieldSite site = site_in(side.element, position, side.reference);
   site.miss = side.miss;
   return site;
-}
-
-Interpolated interpolate(const FieldMesh& from, std::span<const FieldValues> fields, const FieldMesh& onto) {
-  const SiteFinder finder(from);
-  Interpolated result{std::vector(fields.size(), FieldValues(onto.numbers.size()))};
-  FieldValues misses(onto.elements());
-  parallel_for(onto.elements(), [&](std::size_t element) {
-    const std::size_t first = element * FieldMesh::element_points;
-    FieldSite site;
-    for (std::size_t i = first; i < first + FieldMesh::element_points; ++i) {
-      site = finder.find(onto.position(i), pulled_inwards(onto.position(i), onto.position(first + middle_point)),
-                         site.element);
-      misses[element] = std::max(misses[element], static_cast<float>(site.miss));
-      for (std::size_t f = 0; f < fields.size(); ++f) result.fields[f][i] = site.value_of(fields[f]);
-    }
-  });
-  result.largest_miss = largest_magnitude(misses);
-  return result;
 }
 
 }  // namespace lehmann

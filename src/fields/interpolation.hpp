@@ -1,4 +1,4 @@
-/// The values of fields at any place, and so on another mesh.
+/// The values of fields at any place.
 #pragma once
 
 #include <limits>
@@ -16,6 +16,8 @@ struct FieldSite {
   Vec3 reference;
   double miss = std::numeric_limits<double>::max();  ///< How far [km] the place asked for is outside the mesh.
 
+  /// But for the rounding of coordinates.
+  [[nodiscard]] bool is_inside() const { return miss <= 2e-3; }
   /// The element's polynomial, kept within the range of its values so that a jump inside it cannot overshoot.
   [[nodiscard]] float value_of(std::span<const float> field) const;
 };
@@ -28,30 +30,24 @@ class SiteFinder {
 
   /// The site of a position, or the nearest one. It is in the element that holds `beside`, a place close by that tells
   /// which side of an interface is meant. `guess` is an element that may hold that, or -1.
-  [[nodiscard]] FieldSite find(Vec3 position, Vec3 beside, int guess = -1) const;
-  /// The same away from interfaces. No element further off than `reach` [km] is tried, so a far miss is found quickly.
+  [[nodiscard]] FieldSite find(Vec3 position, Vec3 beside, int guess = -1) const {
+    return continued(nearest(beside, guess), position, beside);
+  }
+  /// The site of a position in the element of `side`, which is the site of `beside`.
+  [[nodiscard]] FieldSite continued(const FieldSite& side, Vec3 position, Vec3 beside) const;
+  /// As `find`, away from interfaces. No element further off than `reach` [km] is tried, so a far miss is found
+  /// quickly.
   [[nodiscard]] FieldSite nearest(Vec3 position, int guess, double reach = std::numeric_limits<double>::max()) const;
 
  private:
-  struct BoxedElement {
-    TreeBox bounds;
-    int number;
-    [[nodiscard]] const TreeBox& box() const { return bounds; }
-  };
-
   [[nodiscard]] FieldSite site_in(int element, Vec3 position, Vec3 start) const;
 
   const FieldMesh& mesh_;
-  std::vector<BoxedElement> elements_;
+  std::vector<NumberedBox> elements_;
   std::vector<TreeNode> tree_;
 };
 
-struct Interpolated {
-  std::vector<FieldValues> fields;
-  double largest_miss = 0;  ///< [km]
-};
-
-/// Fields of one mesh on the points of another. A point outside the first takes the nearest values.
-Interpolated interpolate(const FieldMesh& from, std::span<const FieldValues> fields, const FieldMesh& onto);
+/// In km, with a margin for what bulges between the points.
+TreeBox element_bounds(const FieldMesh& mesh, std::size_t element);
 
 }  // namespace lehmann

@@ -8,7 +8,7 @@
 
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
-#include "fields/interpolation.hpp"
+#include "fields/parted_fields.hpp"
 #include "formats/mesh_output.hpp"
 
 namespace lehmann {
@@ -70,8 +70,17 @@ Material made_stable(Material m) {
 /// The files' values at a place in the undeformed planet.
 class GllModel::OtherMesh {
  public:
-  OtherMesh(FieldMesh mesh, std::vector<FieldValues> fields, EarthModel planet, double footprint)
-      : mesh_(std::move(mesh)), fields_(std::move(fields)), planet_(std::move(planet)), footprint_(footprint) {}
+  OtherMesh(const GllModel& files, double footprint)
+      : fields_(files.slices_.slices(),
+                [&files](int slice) {
+                  return FieldPart{files.slices_.read_mesh(files.folder_, slice, files.shape_.reference().radius()),
+                                   files.read_slice(slice)};
+                }),
+        planet_(files.shape_),
+        footprint_(footprint) {
+    if (fields_.is_empty())
+      throw InputError({files.folder_.string()}, "holds no elements", "the slice files of a mesh");
+  }
 
   /// Nothing beyond the other mesh. Two meshes never quite agree on the height of the surface or of an interface.
   [[nodiscard]] std::optional<Sample> at(const MapPoint& place, double radius) const {
@@ -80,18 +89,17 @@ class GllModel::OtherMesh {
     const double margin = std::min(interface_tolerance, (shell.top - shell.bottom) / 4);
     const double rise = planet_.deformed_radius(place.up, radius, footprint_) - radius;
     const double inside = std::clamp(radius, shell.bottom + margin, shell.top - margin);
-    const FieldSite site = finder_.find((radius + rise) * place.up, (inside + rise) * place.up);
-    if (site.miss > surface_tolerance) return std::nullopt;
+    const PartedFields::Found found =
+        fields_.find((radius + rise) * place.up, (inside + rise) * place.up, {}, surface_tolerance);
+    if (found.site.miss > surface_tolerance) return std::nullopt;
     Sample sample{};
-    for (std::size_t f = 0; f < fields_.size(); ++f) sample[f] = site.value_of(fields_[f]);
+    for (std::size_t f = 0; f < fields_.fields(); ++f) sample[f] = fields_.value(found, f);
     return sample;
   }
 
  private:
-  FieldMesh mesh_;
-  SiteFinder finder_{mesh_};
-  std::vector<FieldValues> fields_;
-  EarthModel planet_;
+  PartedFields fields_;
+  const EarthModel& planet_;
   double footprint_;
 };
 
@@ -205,14 +213,7 @@ std::string GllModel::fit_to(const MeshSpec& spec, const EarthModel& earth) {
                      "files that SAVE_MESH_FILES wrote for this mesh, or those of any other with its "
                      "proc*_reg1_solver_data.bin beside them");
   }
-  std::vector<FieldValues> fields(names_.size());
-  for (const int slice : slices_.own_slices()) {
-    const std::vector<FieldValues> part = read_slice(slice);
-    for (std::size_t f = 0; f < part.size(); ++f) fields[f].insert(fields[f].end(), part[f].begin(), part[f].end());
-  }
-  if (fields.front().empty()) throw InputError({folder_.string()}, "holds no elements", "the slice files of a mesh");
-  other_mesh_ = std::make_shared<const OtherMesh>(slices_.read_mesh(folder_, earth.reference().radius()),
-                                                  std::move(fields), shape_, node_spacing(lattice));
+  other_mesh_ = std::make_shared<const OtherMesh>(*this, node_spacing(lattice));
   return note + ", by position, since they are of another mesh; beyond it, the base model";
 }
 

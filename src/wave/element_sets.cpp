@@ -10,6 +10,7 @@
 #include "base/parallel.hpp"
 #include "wave/memory_points.hpp"
 #include "wave/point_media.hpp"
+#include "wave/reference_loss.hpp"
 
 namespace lehmann {
 namespace {
@@ -101,17 +102,6 @@ std::vector<double> largest_losses(const Discretization& problem, const Communic
   ranks.min(negated);
   for (double& value : negated) value = -value;
   return negated;
-}
-
-/// The largest 1 / Q that the reference model has in a layer.
-double reference_loss(const RadialModel& reference, const Layer& layer) {
-  constexpr int intervals = 8;
-  double largest = 0;
-  for (int i = 0; i <= intervals; ++i) {
-    const double q = reference.at(std::lerp(layer.bottom + 1e-6, layer.top - 1e-6, 1.0 * i / intervals)).q_mu;
-    largest = std::max(largest, q > 0 ? 1 / q : 0);
-  }
-  return largest;
 }
 
 }  // namespace

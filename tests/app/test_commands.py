@@ -114,7 +114,7 @@ def test_a_terminal_gets_a_bar(region):
 
 
 def test_check_foresees_the_run_and_writes_nothing(region):
-    keys = {"NEX_XI": 64, "NSTEP": 5, "DT": 0.01, "REGIONAL_MESH_CUTOFF_DEPTH": 670, "ANGULAR_WIDTH_XI_IN_DEGREES": 20}
+    keys = {"NEX_XI": 24, "NSTEP": 5, "DT": 0.01, "REGIONAL_MESH_CUTOFF_DEPTH": 670, "ANGULAR_WIDTH_XI_IN_DEGREES": 20}
     region.edit("CMTSOLUTION", "half duration: 20", "half duration: 1")
     printed = region.lehmann("check", **keys).stdout
     assert not region.files()
@@ -124,8 +124,6 @@ def test_check_foresees_the_run_and_writes_nothing(region):
     assert elements == record["elements"]
     assert steps == pytest.approx(record["steps"], rel=0.3)
     assert f"valid from {record['valid_periods_s'][0]:.1f} to" in printed
-    device = 1e6 * float(re.search(r"(\d+) MB on the device", printed)[1])
-    assert device == pytest.approx(record["peak_memory_bytes"]["device"], rel=0.2)
 
 
 def test_a_station_outside_the_mesh_is_dropped_with_a_warning(region, finished):

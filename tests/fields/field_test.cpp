@@ -1,13 +1,14 @@
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <functional>
 #include <map>
 
 #include "base/gll.hpp"
 #include "base/units.hpp"
 #include "cpu/cpu_backend.hpp"
-#include "fields/interpolation.hpp"
 #include "fields/model_update.hpp"
+#include "fields/parted_fields.hpp"
 #include "fields/smoothing.hpp"
 #include "gpu/devices.hpp"
 
@@ -181,11 +182,30 @@ TEST(Interpolation, CarriesASmoothFieldAndKeepsAJumpSharp) {
     std::fill(values.begin() + std::ssize(values) / 2, values.end(), 1);
     return values;
   };
-  const Interpolated carried = interpolate(from, std::array{sampled(from, smooth), upper_half(from)}, onto);
+  const Interpolated carried = interpolate({1,
+                                            [&](int) {
+                                              return FieldPart{from, {sampled(from, smooth), upper_half(from)}};
+                                            }},
+                                           onto);
   const FieldValues expected = sampled(onto, smooth);
   for (std::size_t i = 0; i < expected.size(); ++i) ASSERT_NEAR(carried.fields[0][i], expected[i], 1e-3);
   EXPECT_EQ(carried.fields[1], upper_half(onto));
   EXPECT_LT(carried.largest_miss, 0.01);
+}
+
+TEST(Interpolation, HoldsOnlyThePartsThatItNeeds) {
+  // Around the equator, without touching.
+  const auto block = [](int part, double side) { return Block{side, 100, 2, 2, south_east_up(0, part * pi / 6)}; };
+  std::array<std::atomic<int>, 12> readings{};
+  const PartedFields parts(readings.size(), [&](int part) {
+    ++readings.at(part);
+    const FieldMesh mesh = block(part, 900).mesh();
+    return FieldPart{mesh, {FieldValues(mesh.numbers.size(), static_cast<float>(part))}};
+  });
+  const Interpolated carried = interpolate(parts, block(7, 1100).mesh());
+  EXPECT_GT(carried.largest_miss, 50);
+  for (const float value : carried.fields[0]) ASSERT_EQ(value, 7);
+  for (int part = 0; part < 12; ++part) EXPECT_EQ(readings.at(part), part == 7 ? 2 : 1);
 }
 
 TEST(Interpolation, GivesAPlaceOutsideTheNearestValue) {

@@ -1,6 +1,8 @@
 /// The commands that come before a run. One rank does their work.
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "app/reports.hpp"
 #include "app/run_arguments.hpp"
 #include "formats/example.hpp"
@@ -18,7 +20,11 @@ void init_command(const Arguments& arguments) {
 }
 
 void check_command(const Arguments& arguments) {
-  arguments.on_root([&] { check_run(run_request(arguments), arguments.ranks); });
+  arguments.on_root([&] {
+    const double planned = arguments.text("--ranks").empty() ? 0 : arguments.number("--ranks", 1, 1e6);
+    if (planned != std::floor(planned)) throw arguments.refusal("--ranks", "a whole number");
+    check_run(run_request(arguments), arguments.ranks, static_cast<int>(planned));
+  });
 }
 
 void layout_command(const Arguments& arguments) {
@@ -32,7 +38,11 @@ void devices_command(const Arguments& arguments) { arguments.on_root(list_device
 const Registration start_registration(
     Section::start,
     {{"init", "Write a short, commented run directory that works", {{"DIR", "Where to write it"}}, init_command},
-     {"check", "List every input error; print the valid periods, memory and expected time", run_parameters(),
+     {"check", "List every input error; print the valid periods, memory and expected time",
+      run_parameters({{.name = "--ranks",
+                       .help = "Build some parts of a job on so many GPUs, and predict its scaling",
+                       .fallback = "",
+                       .value_name = "N"}}),
       check_command},
      {"layout", "Print where the sources, stations and chunks lie, as GeoJSON", run_parameters(), layout_command},
      {"devices", "List the devices that can compute", {}, devices_command}});
