@@ -10,9 +10,11 @@ if(LEHMANN_CUDA)
 endif()
 if(LEHMANN_CUDA AND CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_RUNTIME_LIBRARY None)
-  set(CMAKE_CUDA_STANDARD 17)
+  set(CMAKE_CUDA_STANDARD 20) # the newest that nvcc has
   enable_language(CUDA)
-  find_package(CUDAToolkit 12.1)
+  # nvcc may use an older GCC than the rest, whose libraries must not be linked in place of the newer ones.
+  list(FILTER CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES INCLUDE REGEX cuda)
+  find_package(CUDAToolkit 13.0)
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--use_fast_math;-lineinfo>")
 endif()
 

@@ -14,7 +14,7 @@ function(lehmann_library name)
   add_library(lehmann_${name} STATIC ${arg_SOURCES})
   target_include_directories(lehmann_${name} PUBLIC $<BUILD_INTERFACE:${include_root}> $<INSTALL_INTERFACE:include/lehmann>)
   target_link_libraries(lehmann_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
-  target_compile_features(lehmann_${name} INTERFACE $<INSTALL_INTERFACE:cxx_std_20>)
+  target_compile_features(lehmann_${name} INTERFACE $<INSTALL_INTERFACE:cxx_std_23>)
   set_target_properties(lehmann_${name} PROPERTIES EXPORT_NAME ${name})
   install(TARGETS lehmann_${name} EXPORT Lehmann ARCHIVE DESTINATION lib/lehmann COMPONENT development)
   install(DIRECTORY ./ DESTINATION include/lehmann/${name} COMPONENT development

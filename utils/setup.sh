@@ -1,7 +1,8 @@
 # What the scripts share: installing on Debian or Ubuntu, and building. Source it from the top of the checkout.
+# GCC 16 and CMake 4.4 have to be on the path already.
 
 build_packages=(
-  g++ cmake ninja-build libopenmpi-dev openmpi-bin libhdf5-dev libnetcdf-dev libcli11-dev libfmt-dev
+  ninja-build libopenmpi-dev openmpi-bin libhdf5-dev libnetcdf-dev libcli11-dev libfmt-dev
   nlohmann-json3-dev libeigen3-dev libexpat1-dev ocl-icd-opencl-dev opencl-clhpp-headers python3-dev pybind11-dev
 )
 test_packages=(pocl-opencl-icd libgtest-dev libgmock-dev python3-venv dpkg-dev file git)

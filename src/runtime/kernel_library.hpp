@@ -1,4 +1,4 @@
-/// Portable kernels. They and the point physics are written in what C++20, CUDA and OpenCL C 1.2 share, in files that
+/// Portable kernels. They and the point physics are written in what C++, CUDA and OpenCL C 1.2 share, in files that
 /// end in `.h` and include nothing. `lehmann_kernels` in cmake/Kernels.cmake compiles such files for every back end,
 /// each of which defines these words first (host_words.hpp, cuda_words.hpp, opencl_words.cl):
 ///

@@ -90,7 +90,7 @@ def test_a_wheel_gives_the_package_and_the_command(tmp_path, finished, monkeypat
     # The project's own metadata and rules of installation, but with what is compiled already.
     (tmp_path / "built").mkdir()
     (tmp_path / "built/CMakeLists.txt").write_text(
-        f"""cmake_minimum_required(VERSION 3.22)
+        f"""cmake_minimum_required(VERSION 4.4)
         project(Built NONE)
         add_custom_target(lehmann)
         add_custom_target(lehmann_python)
