@@ -35,6 +35,8 @@ constexpr std::array<GroupFiles, 2> group_files{
 }  // namespace
 
 double resident_bytes() { return own_bytes("VmRSS:"); }
+// getrusage would count what the parent held when it started this process.
+double peak_resident_bytes() { return own_bytes("VmHWM:"); }
 
 MemoryCap node_memory(const std::filesystem::path& root) {
   const auto all = static_cast<double>(describe_cpu().memory);

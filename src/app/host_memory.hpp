@@ -8,6 +8,8 @@ namespace lehmann {
 
 /// What this process holds now.
 double resident_bytes();
+/// The most that it has held so far.
+double peak_resident_bytes();
 
 struct MemoryCap {
   double bytes;

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 #include <omp.h>
-#include <sys/resource.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "app/host_memory.hpp"
 #include "app/input.hpp"
 #include "app/needs.hpp"
 #include "io/output_file.hpp"
@@ -18,7 +18,7 @@ double RunRecord::nanoseconds_per_element_step() const {
 }
 
 void RunRecord::measure(const Device& used, HaloExchange& exchange, const Communicator& all) {
-  peak_host_bytes = all.sum(lehmann::peak_host_bytes());
+  peak_host_bytes = all.sum(peak_resident_bytes());
   peak_device_bytes = all.sum(static_cast<double>(used.peak_bytes()));
   const auto mean = [&](double value) { return all.sum(value) / all.size(); };
   const HaloTiming timing = exchange.timing();
@@ -80,12 +80,6 @@ std::optional<LoopTimes> read_loop_times(const std::filesystem::path& run_direct
   const nlohmann::json json = nlohmann::json::parse(file);
   const nlohmann::json& seconds = json.at("seconds");
   return LoopTimes{seconds.value("loop", 0.0) + seconds.value("adjoint", 0.0), json.at("ns_per_element_step")};
-}
-
-double peak_host_bytes() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024.0 * static_cast<double>(usage.ru_maxrss);
 }
 
 }  // namespace lehmann

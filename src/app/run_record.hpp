@@ -53,7 +53,4 @@ struct LoopTimes {
 /// From the record in a run directory, if it has one.
 std::optional<LoopTimes> read_loop_times(const std::filesystem::path& run_directory);
 
-/// The most memory that this process has held so far.
-double peak_host_bytes();
-
 }  // namespace lehmann
