@@ -19,7 +19,7 @@ POINTWISE float short_of(const float* words, int index) {
 // those. Moduli that vary by 10% across an element err by less than 1e-6, and those that do not are exact.
 #define MATERIAL_HEAD(medium, levels) (MATERIAL_ROWS(medium) * (1 + (levels)))
 #define MATERIAL_RECORDS(medium, levels) \
-  (MATERIAL_HEAD(medium, levels) + 25 * (((levels)*MATERIAL_ROWS(medium) + 1) / 2))
+  (MATERIAL_HEAD(medium, levels) + 25 * (((levels) * MATERIAL_ROWS(medium) + 1) / 2))
 
 /// The first or the second row that `record` holds.
 POINTWISE float4 material_row(float4 unit, float4 middle, float4 record, int half_taken) {
@@ -32,7 +32,7 @@ POINTWISE float4 material_row(float4 unit, float4 middle, float4 record, int hal
 // Rounding errs by 2e-5 of the largest value in a step, and the memory is only about 1 / Q of the stress. All zeros are
 // a state of rest. A fluid's two values stay as they are, and two levels share a record.
 #define MEMORY_WORDS(medium) ((medium) == FLUID ? 2 : 8)
-#define MEMORY_LAYERS(medium, levels) (((levels)*MEMORY_WORDS(medium) + 3) / 4)
+#define MEMORY_LAYERS(medium, levels) (((levels) * MEMORY_WORDS(medium) + 3) / 4)
 
 typedef struct {
   float word[8];

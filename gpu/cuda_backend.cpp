@@ -129,8 +129,8 @@ class CudaBackend final : public GpuBackend {
   void start(const void* entry, const Grid& grid, std::span<const KernelArgument> arguments, bool overlap,
              std::string_view what) {
     std::array<void*, 48> values{};
-    std::transform(arguments.begin(), arguments.end(), values.begin(),
-                   [](const KernelArgument& argument) { return const_cast<void*>(argument.value); });
+    std::ranges::transform(arguments, values.begin(),
+                           [](const KernelArgument& argument) { return const_cast<void*>(argument.value); });
     // Where ranks share a GPU, the short kernels that lead to one's halo must not wait behind another's long ones.
     std::array<cudaLaunchAttribute, 2> attributes{
         {{.id = cudaLaunchAttributePriority}, {.id = cudaLaunchAttributeProgrammaticStreamSerialization}}};

@@ -129,6 +129,7 @@ class GpuElements final : public ElementForces {
 
   std::vector<DeviceBuffer<Float4>*> memory() override {
     std::vector<DeviceBuffer<Float4>*> buffers;
+    buffers.reserve(sets_.size());
     for (DeviceSet& set : sets_) buffers.push_back(&set.memory);
     return buffers;
   }

@@ -40,7 +40,7 @@ std::vector<cl::Device> all_opencl_devices() {
   for (const cl::Platform& platform : platforms) {
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    all.insert(all.end(), devices.begin(), devices.end());
+    all.append_range(devices);
   }
   return all;
 }
@@ -53,7 +53,7 @@ class OpenClBackend final : public GpuBackend {
         context_(device_),
         work_(context_, device_, CL_QUEUE_PROFILING_ENABLE),
         copies_(context_, device_) {
-    if (device_.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_device_attribute_query") != std::string::npos) {
+    if (device_.getInfo<CL_DEVICE_EXTENSIONS>().contains("cl_nv_device_attribute_query")) {
       const cl_uint generation = device_.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>();
       has_warps_ = generation >= 7;
       options_ += fmt::format(" -DNVIDIA_GENERATION={} -cl-nv-maxrregcount=128", generation);
@@ -109,6 +109,7 @@ class OpenClBackend final : public GpuBackend {
         return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
       };
       std::vector<double> times;
+      times.reserve(stamps_.size());
       for (const cl::Event& event : stamps_) {
         times.push_back(1e-9 * static_cast<double>(nanoseconds(event) - nanoseconds(stamps_.front())));
       }

@@ -17,7 +17,7 @@ std::array<PointValues, Count> level_means(const RadialModel& model, std::span<c
   least.fill(std::numeric_limits<double>::infinity());
   for (double low = layer.bottom; low < layer.top - 1e-9;) {
     const int shell = model.shell_at(low + 1e-9);
-    const auto jump = std::upper_bound(jumps.begin(), jumps.end(), low + 1e-9);
+    const auto jump = std::ranges::upper_bound(jumps, low + 1e-9);
     const double high = std::min({layer.top, model.shells()[shell].top, jump == jumps.end() ? layer.top : *jump});
     // Gauss's three-point rule.
     for (const auto& [x, weight] :

@@ -231,7 +231,7 @@ std::vector<Element> Lattice::elements_at(const ChunkPoint& point, int layer) co
 }
 
 bool Lattice::is_cut(const std::array<Vertex, 4>& face) const {
-  const auto all = [&](auto test) { return std::all_of(face.begin(), face.end(), test); };
+  const auto all = [&](auto test) { return std::ranges::all_of(face, test); };
   if (cube_level_ >= 0) return false;
   if (all([&](Vertex v) { return v.level == 2 * static_cast<int>(layers().size()); })) return true;
   return std::any_of(box_faces.begin() + chunks_, box_faces.end(), [&](const BoxFace& absent) {
@@ -254,9 +254,8 @@ Vec3 Lattice::position(Vertex a, Vertex b) const {
   const double radius = std::lerp(layer.top, layer.bottom, (a.level - 2 * index) / 2.0);
   if (layer.kind == LayerKind::spherical) return rotation_ * (radius * normalized(on_sphere));
 
-  const double sphere = std::find_if(layers().begin(), layers().end(), [](const Layer& l) {
-                          return l.kind == LayerKind::around_cube;
-                        })->top;
+  const double sphere =
+      std::ranges::find_if(layers(), [](const Layer& l) { return l.kind == LayerKind::around_cube; })->top;
   const double outward = (radius - cube_face) / (sphere - cube_face);
   return rotation_ * ((1 - outward) * cube_face * rounded_cube(in_box) + outward * sphere * normalized(on_sphere));
 }

@@ -219,8 +219,7 @@ class LayerDesigner {
   void fill_core() {
     const Shell& core = model_.shells().front();
     // Shear waves under a fluid are weak conversions.
-    const bool shielded =
-        std::any_of(result_.layers.begin(), result_.layers.end(), [](const Layer& l) { return l.fluid; });
+    const bool shielded = std::ranges::any_of(result_.layers, [](const Layer& l) { return l.fluid; });
     const double size = tallness * size_at(core.top / 2) * (shielded && !core.is_fluid() ? 1.2 : 1);
     int cells = result_.cells[0] / widest_stride_[0];
     double sphere = std::min(core.top, cells * size / (2 * cube_fraction));

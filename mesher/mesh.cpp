@@ -85,12 +85,7 @@ class PartTable {
   };
 
   explicit PartTable(std::size_t capacity) : entries_(capacity) {
-    parallel_for(
-        capacity,
-        [&](std::size_t i) {
-          entries_[i] = {empty, ~0U, false, false};
-        },
-        1 << 16);
+    parallel_for(capacity, [&](std::size_t i) { entries_[i] = {empty, ~0U, false, false}; }, 1 << 16);
   }
 
   /// Returns the part's slot.
@@ -175,8 +170,8 @@ class PointNumbering {
         }
       }
     });
-    std::sort(shared_.begin(), shared_.end());
-    shared_.erase(std::unique(shared_.begin(), shared_.end()), shared_.end());
+    std::ranges::sort(shared_);
+    shared_.erase(std::ranges::unique(shared_).begin(), shared_.end());
   }
 
   void number_points() {

@@ -34,7 +34,7 @@ void sample_element(const Lattice& lattice, const Element& element, const EarthM
           layer.averaged ? averages[k] : plus_times(point_model(column.material(radius, shell_here)), 1, correction[k]);
       if (extra.empty()) continue;
       const Stiffness added = column.extra_stiffness(radius, shell_here);
-      std::copy(added.begin(), added.end(), extra[25 * k + line].begin());
+      std::ranges::copy(added, extra[25 * k + line].begin());
     }
   }
 }

@@ -82,7 +82,7 @@ void Partition::for_each_neighbour(const Lattice& lattice,
     cost += column_size(lattice, column).cost;
     if (start * ranks_ / total_cost_ == rank_ && (cost - 1) * ranks_ / total_cost_ == rank_) return;
     const std::vector<Vertex> outline = lattice.outline(column);
-    if (std::none_of(outline.begin(), outline.end(), [&](Vertex v) { return ours.contains(v); })) return;
+    if (std::ranges::none_of(outline, [&](Vertex v) { return ours.contains(v); })) return;
     walk_column(lattice, column, start, [&](const Element& element, std::int64_t before) {
       const int owner = static_cast<int>(before * ranks_ / total_cost_);
       if (owner != rank_) visit(element, owner);

@@ -32,7 +32,7 @@ class FdtdCall {
   std::list<py::buffer_info> arrays_;
 };
 
-py::dict wave_laws(const std::vector<fdtd::Material>& materials, fdtd::WaveLaw fdtd::Material::*wave) {
+py::dict wave_laws(const std::vector<fdtd::Material>& materials, fdtd::WaveLaw fdtd::Material::* wave) {
   std::vector<double> moduli, taus, attenuations, aims, reached;
   for (const fdtd::Material& material : materials) {
     const fdtd::WaveLaw& law = material.*wave;

@@ -63,7 +63,7 @@ py::list mantle_geoid(FlowRun& run, int most_degree) {
   py::list arrays;
   for (const flow::Harmonics* field : {&geoid.total, &geoid.top_relief, &geoid.bottom_relief}) {
     std::vector<double> terms;
-    for (const auto& pair : field->terms) terms.insert(terms.end(), pair.begin(), pair.end());
+    for (const auto& pair : field->terms) terms.append_range(pair);
     arrays.append(to_array(std::move(terms), {field->terms.size(), 2}));
   }
   return arrays;

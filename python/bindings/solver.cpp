@@ -114,9 +114,8 @@ class Session {
 
   [[nodiscard]] py::object smoothed(const py::handle& values, double horizontal, double vertical) const {
     const ArrayView<float> view(values);
-    return to_array(on_all_ranks(ranks(), [&] {
-      return points_.smoothed(view.values(), {horizontal, vertical}, solver_.backend());
-    }));
+    return to_array(on_all_ranks(
+        ranks(), [&] { return points_.smoothed(view.values(), {horizontal, vertical}, solver_.backend()); }));
   }
 
   /// `places` has a row of latitude, longitude and depth for each.
@@ -133,7 +132,7 @@ class Session {
                          bool compares, const std::optional<std::vector<py::tuple>>& traces,
                          const OptionalText& windows) const {
     Request request = solver_.request();
-    request.overrides.insert(request.overrides.end(), overrides.begin(), overrides.end());
+    request.overrides.append_range(overrides);
     request.given.has_event = true;
     request.given.sources = input_text(sources);
     request.given.stations = input_text(stations);

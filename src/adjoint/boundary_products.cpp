@@ -31,7 +31,7 @@ BoundaryFaces faces_under(const Discretization& problem, int layer) {
     for (const int element : problem.model.layers[layer + below].elements) {
       Corners corners;
       std::copy_n(&mesh.element(element).corners[4UL * below], 4, corners.begin());
-      if (std::any_of(corners.begin(), corners.end(), [&](Vertex v) { return v.level != 2 * layer + 2; })) continue;
+      if (std::ranges::any_of(corners, [&](Vertex v) { return v.level != 2 * layer + 2; })) continue;
       const int face = numbers.try_emplace(corners, static_cast<int>(numbers.size())).first->second;
       if (below == 0) faces.upper.push_back(element);
       if (below == 1) lower[face] = element;
@@ -244,7 +244,7 @@ std::vector<BoundarySensitivity> BoundaryProducts::sensitivity(std::span<const f
       }
     });
   }
-  std::sort(faces.begin(), faces.end(), [](const auto& a, const auto& b) { return a.element < b.element; });
+  std::ranges::sort(faces, [](const auto& a, const auto& b) { return a.element < b.element; });
   return faces;
 }
 

@@ -43,7 +43,7 @@ void apply_chain_rule(const Discretization& problem, const RelaxationFilter& fil
     for (int p = 0; p < count; ++p) {
       points[p] = fluid_sensitivity(model[p], fluid[p], sum(0, p), products.unit * products.inertia[p]);
     }
-    std::fill(stiffness.begin(), stiffness.end(), StiffnessSensitivity{});
+    std::ranges::fill(stiffness, StiffnessSensitivity{});
     return;
   }
   const auto elastic = [&](int p) { return LoveModuli{-sum(0, p), -sum(1, p), -sum(2, p), -sum(3, p), -sum(4, p)}; };
@@ -88,7 +88,7 @@ void apply_chain_rule(const Discretization& problem, const RelaxationFilter& fil
     Stiffness cartesian{};
     for (int m = 0; m < general_kinds - love_kinds; ++m) cartesian[m] = -sum(love_kinds + m, p);
     const Stiffness local = local_derivatives(cartesian, positions[p]);
-    std::copy(local.begin(), local.end(), stiffness[p].begin());
+    std::ranges::copy(local, stiffness[p].begin());
   }
 }
 

@@ -8,8 +8,8 @@ ElementGroup::ElementGroup(Device& device, const Discretization& problem, std::v
     : elements(std::move(members)), levels(problem.mesh.layer_of(elements.front()).levels()) {
   std::vector<float> values;
   for (const GllBasis& direction : {gll_basis(4), gll_basis(levels - 1)}) {
-    values.insert(values.end(), direction.points.begin(), direction.points.end());
-    for (const PointValues& row : direction.derivative) values.insert(values.end(), row.begin(), row.end());
+    values.append_range(direction.points);
+    for (const PointValues& row : direction.derivative) values.append_range(row);
   }
   ElementSet geometry{{.levels = levels}};
   copy_geometry(problem, elements, geometry);

@@ -15,7 +15,7 @@ LoadSampler::LoadSampler(Device& device, std::span<const Load> loads, int sample
     sampled_.push_back(l);
     records_[l].reserve(samples);
     for (int axis = 0; axis < 3; ++axis) {
-      points.insert(points.end(), loads[l].points.begin(), loads[l].points.end());
+      points.append_range(loads[l].points);
       for (const Vec3& force : loads[l].forces) weights.push_back(static_cast<float>(force[axis]));
       starts.push_back(static_cast<int>(points.size()));
     }

@@ -70,8 +70,8 @@ void NoiseSource::load_points(std::span<const int> numbers, std::span<const Surf
     loads.push_back({static_cast<float>(x), static_cast<float>(y), static_cast<float>(z), 0});
   }
   std::vector<int> terms(numbers.size()), distinct, starts;
-  std::iota(terms.begin(), terms.end(), 0);
-  std::stable_sort(terms.begin(), terms.end(), [&](int a, int b) { return numbers[a] < numbers[b]; });
+  std::ranges::iota(terms, 0);
+  std::ranges::stable_sort(terms, [&](int a, int b) { return numbers[a] < numbers[b]; });
   for (std::size_t t = 0; t < terms.size(); ++t) {
     if (t > 0 && numbers[terms[t]] == distinct.back()) continue;
     distinct.push_back(numbers[terms[t]]);

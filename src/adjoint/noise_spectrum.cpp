@@ -17,7 +17,7 @@ std::array<int, 2> significant_span(const Values& values, double share) {
   double peak = 0;
   for (const auto& value : values) peak = std::max(peak, std::abs(value));
   const auto counts = [&](const auto& value) { return std::abs(value) >= share * peak; };
-  return {static_cast<int>(std::find_if(values.begin(), values.end(), counts) - values.begin()),
+  return {static_cast<int>(std::ranges::find_if(values, counts) - values.begin()),
           static_cast<int>(values.rend() - std::find_if(values.rbegin(), values.rend(), counts))};
 }
 

@@ -24,7 +24,7 @@ std::vector<int> surface_point_numbers(const Mesh& mesh) {
   std::vector<int> numbers;
   for (const Face face : mesh.surface) {
     const std::span<const int> top = mesh.points(face.element).last(points_of_face);
-    numbers.insert(numbers.end(), top.begin(), top.end());
+    numbers.append_range(top);
   }
   return numbers;
 }

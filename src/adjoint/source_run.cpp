@@ -139,7 +139,7 @@ std::vector<SourceRun::Record> SourceRun::records_of(std::size_t source) const {
   std::vector<Record> records(loads_each, Record(samples_));
   for (std::size_t l = 0; l < loads_each; ++l) {
     const std::vector<double>& own = sampler_.record(loads_each * source + l);
-    std::copy(own.begin(), own.end(), records[l].rbegin());
+    std::ranges::copy(own, records[l].rbegin());
     ranks_.sum(records[l]);
   }
   return records;

@@ -31,7 +31,7 @@ AdjointInput read_adjoint_input(const RunDirectory& run, std::span<const int> st
 
 AdjointInput read_whole_adjoint_input(RunDirectory& run) {
   std::vector<int> stations(run.stations.size());
-  std::iota(stations.begin(), stations.end(), 0);
+  std::ranges::iota(stations, 0);
   Diagnostics diagnostics;
   if (simulation_type(run.parameters) == SimulationType::kernels) {
     collect_errors(diagnostics, [&] { check_forward_state(run); });
@@ -42,7 +42,7 @@ AdjointInput read_whole_adjoint_input(RunDirectory& run) {
   if (simulation_type(run.parameters) == SimulationType::gradient) {
     check_observed_coverage(run, input.observations, diagnostics);
   }
-  run.warnings.insert(run.warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());
+  run.warnings.append_range(diagnostics.warnings());
   return input;
 }
 

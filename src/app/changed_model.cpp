@@ -152,8 +152,7 @@ void ChangedModel::change(const std::map<std::string, std::span<const float>>& l
   together(solver_.ranks(), [&] { parallel_for(mesh.size(), change_element); });
 
   eta_logarithms_.clear();
-  if (const auto eta = logarithms.find("eta"); eta != logarithms.end())
-    eta_logarithms_.assign(eta->second.begin(), eta->second.end());
+  if (const auto eta = logarithms.find("eta"); eta != logarithms.end()) eta_logarithms_.assign_range(eta->second);
   solver_.change_model([&](MeshModel& model) {
     if (!first_) first_ = std::move(model);
     model = std::move(changed);

@@ -47,7 +47,7 @@ double Arguments::number(const std::string& name, double lowest, double highest)
 }
 
 std::size_t Arguments::choice(const std::string& name, const std::vector<std::string>& allowed) const {
-  const auto found = std::find(allowed.begin(), allowed.end(), text(name));
+  const auto found = std::ranges::find(allowed, text(name));
   if (found == allowed.end()) throw refusal(name, fmt::format("one of {}", fmt::join(allowed, ", ")));
   return found - allowed.begin();
 }
@@ -71,14 +71,14 @@ void Command::run_with_defaults(Arguments arguments) const {
 Registration::Registration(Section section, std::vector<Command> added) noexcept {
   std::vector<Command>& all = registered_commands();
   for (Command& command : added) command.section = section;
-  const auto place = std::find_if(all.begin(), all.end(), [&](const Command& one) { return one.section > section; });
+  const auto place = std::ranges::find_if(all, [&](const Command& one) { return one.section > section; });
   all.insert(place, std::make_move_iterator(added.begin()), std::make_move_iterator(added.end()));
 }
 
 const std::vector<Command>& commands() { return registered_commands(); }
 
 const Command* find_command(std::string_view name) {
-  const auto found = std::find_if(commands().begin(), commands().end(), [&](auto& one) { return one.name == name; });
+  const auto found = std::ranges::find_if(commands(), [&](auto& one) { return one.name == name; });
   return found == commands().end() ? nullptr : &*found;
 }
 

@@ -33,7 +33,7 @@ Wish wish_of(std::string_view backend, const Parameters& parameters) {
 }
 
 std::vector<std::string> comma_list(std::string text) {
-  std::replace(text.begin(), text.end(), ',', ' ');
+  std::ranges::replace(text, ',', ' ');
   const std::vector<std::string_view> words = split_words(text);
   return {words.begin(), words.end()};
 }
@@ -42,8 +42,8 @@ std::vector<std::string> comma_list(std::string text) {
 std::vector<DeviceInfo> devices_by_number(const std::vector<DeviceInfo>& devices, const std::string& list) {
   std::vector<DeviceInfo> named;
   for (const std::string& word : comma_list(list)) {
-    const auto found = std::find_if(devices.begin(), devices.end(),
-                                    [&](const DeviceInfo& device) { return std::to_string(device.index) == word; });
+    const auto found =
+        std::ranges::find_if(devices, [&](const DeviceInfo& device) { return std::to_string(device.index) == word; });
     if (found == devices.end()) return {};
     named.push_back(*found);
   }
@@ -51,9 +51,7 @@ std::vector<DeviceInfo> devices_by_number(const std::vector<DeviceInfo>& devices
 }
 
 std::vector<DeviceInfo> suitable_devices(const Wish& wish, const DeviceFinder& find) {
-  const auto has = [](const std::string& text, const std::string& part) {
-    return lower_case(text).find(part) != std::string::npos;
-  };
+  const auto has = [](const std::string& text, const std::string& part) { return lower_case(text).contains(part); };
   for (const std::string_view backend : wish.backends) {
     std::vector<DeviceInfo> devices = find(backend);
     if (std::vector<DeviceInfo> named = devices_by_number(devices, wish.name); !named.empty()) return named;
@@ -61,7 +59,7 @@ std::vector<DeviceInfo> suitable_devices(const Wish& wish, const DeviceFinder& f
     std::erase_if(devices, [&](const DeviceInfo& device) {
       return !has(device.name, wish.name) || (backend == "opencl" && !has(device.platform, wish.platform));
     });
-    const bool has_gpu = std::any_of(devices.begin(), devices.end(), [](const DeviceInfo& one) { return one.is_gpu; });
+    const bool has_gpu = std::ranges::any_of(devices, [](const DeviceInfo& one) { return one.is_gpu; });
     if (has_gpu || wish.needs_gpu) std::erase_if(devices, [](const DeviceInfo& device) { return !device.is_gpu; });
     if (!devices.empty()) return devices;
   }
@@ -107,7 +105,7 @@ DeviceChoice choose_device(const std::string& backend, const Parameters& paramet
 Stages compared_stages(const Parameters& parameters) {
   Stages stages;
   for (const std::string& word : comma_list(lower_case(parameters.text("COMPARE_WITH_CPU")))) {
-    const auto* const name = std::find(stage_names.begin(), stage_names.end(), word);
+    const auto* const name = std::ranges::find(stage_names, word);
     if (name == stage_names.end() && word != "all") {
       throw InputError(parameters.place("COMPARE_WITH_CPU"), fmt::format("COMPARE_WITH_CPU has no stage \"{}\"", word),
                        fmt::format("all, {}", fmt::join(stage_names, ", ")));

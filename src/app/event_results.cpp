@@ -14,24 +14,24 @@ std::vector<int> recorded_stations(const Simulation& simulation, const Communica
 }
 
 std::vector<int> ascending(std::vector<int> list) {
-  std::sort(list.begin(), list.end());
+  std::ranges::sort(list);
   return list;
 }
 
 std::size_t row_of(const std::vector<int>& sorted_stations, int station) {
-  return std::lower_bound(sorted_stations.begin(), sorted_stations.end(), station) - sorted_stations.begin();
+  return std::ranges::lower_bound(sorted_stations, station) - sorted_stations.begin();
 }
 
 }  // namespace
 
 std::vector<StationObservations> read_all_observations(RunDirectory& run, const GivenObservations& given) {
   std::vector<int> stations(run.stations.size());
-  std::iota(stations.begin(), stations.end(), 0);
+  std::ranges::iota(stations, 0);
   Diagnostics diagnostics;
   std::vector<StationObservations> observations = read_observations(run, stations, diagnostics, given);
   diagnostics.throw_errors();
   check_observed_coverage(run, observations, diagnostics, given);
-  run.warnings.insert(run.warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());
+  run.warnings.append_range(diagnostics.warnings());
   return observations;
 }
 
@@ -48,7 +48,7 @@ EventRecord gather_record(const RunDirectory& run, const Simulation& simulation,
   const auto fill = [&](std::size_t i) {
     float* next = &rows[i * row];
     for (const Trace& trace : make_record(run, centroid, own[i], simulation.seismogram(i)).traces) {
-      next = std::copy(trace.samples.begin(), trace.samples.end(), next);
+      next = std::ranges::copy(trace.samples, next).out;
     }
   };
   parallel_for(own.size(), fill, 1);
@@ -63,7 +63,7 @@ EventRecord gather_record(const RunDirectory& run, const Simulation& simulation,
 std::vector<MeasuredWindow> gather_windows_on_all(AdjointPass& pass, const Communicator& ranks) {
   std::vector<MeasuredWindow> windows = pass.measure();
   if (!ranks.is_root()) windows.clear();
-  std::stable_sort(windows.begin(), windows.end(), [](const auto& a, const auto& b) { return a.station < b.station; });
+  std::ranges::stable_sort(windows, [](const auto& a, const auto& b) { return a.station < b.station; });
   return gathered_on_all<MeasuredWindow>(windows, ranks);
 }
 

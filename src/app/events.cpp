@@ -120,7 +120,7 @@ class EventGroup {
 /// Returns the job's exit status: an interruption comes first, since the same command would get further.
 int sum_up(const EventList& list, const std::vector<double>& statuses, bool prints) {
   constexpr std::size_t most_named = 20;
-  const auto count = [&](int status) { return std::count(statuses.begin(), statuses.end(), status); };
+  const auto count = [&](int status) { return std::ranges::count(statuses, status); };
   if (prints) fmt::print("Events   {} of {} are done\n", count(EXIT_SUCCESS), list.size());
   for (std::size_t event = 0, named = 0; prints && event < list.size() && named < most_named; ++event) {
     if (statuses[event] == EXIT_SUCCESS) continue;

@@ -14,7 +14,7 @@ namespace {
 template <class T>
 std::array<T, 3> three_axes(const std::vector<T>& values, T padding) {
   std::array<T, 3> padded{padding, padding, padding};
-  std::copy_backward(values.begin(), values.end(), padded.end());
+  for (std::size_t i = 0; i < values.size(); ++i) padded.at(3 - values.size() + i) = values[i];
   return padded;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 
 #include "base/progress.hpp"
@@ -30,13 +31,11 @@ std::vector<DeviceInfo> devices_as_wished(const FdtdDeviceWish& wish, std::vecto
   for (const DeviceInfo& device : devices) {
     if (name_of(device) == wish.name) return {device};
   }
-  std::erase_if(devices,
-                [&](const DeviceInfo& device) { return name_of(device).find(wish.name) == std::string::npos; });
-  const auto numbered =
-      std::find_if(devices.begin(), devices.end(), [&](auto& one) { return one.index == wish.number; });
+  std::erase_if(devices, [&](const DeviceInfo& device) { return !name_of(device).contains(wish.name); });
+  const auto numbered = std::ranges::find_if(devices, [&](auto& one) { return one.index == wish.number; });
   if (wish.backend == "cuda" && numbered == devices.end()) return {};
-  if (wish.backend == "cuda" || wish.number > 0) std::rotate(devices.begin(), numbered, devices.end());
-  const bool has_gpu = std::any_of(devices.begin(), devices.end(), std::mem_fn(&DeviceInfo::is_gpu));
+  if (wish.backend == "cuda" || wish.number > 0) std::ranges::rotate(devices, numbered);
+  const bool has_gpu = std::ranges::any_of(devices, std::mem_fn(&DeviceInfo::is_gpu));
   if (has_gpu && wish.name.empty() && wish.number == 0) std::erase_if(devices, std::not_fn(&DeviceInfo::is_gpu));
   return devices;
 }
@@ -73,8 +72,7 @@ std::optional<DeviceInfo> choose_fdtd_device(const FdtdDeviceWish& wish, NodePla
 FdtdRun::FdtdRun(NamedArguments& arguments, const std::string& backend, const Communicator& ranks,
                  const InStep& in_step)
     : is_single_(arguments.flag("USE_SINGLE", true)),
-      is_silent_(arguments.number(
-                     "SILENT", 0, [](double) { return true; }, "0 or 1") != 0) {
+      is_silent_(arguments.number("SILENT", 0, [](double) { return true; }, "0 or 1") != 0) {
   const auto open = [wish = backend.empty() ? read_device_wish(arguments) : FdtdDeviceWish{backend},
                      place = NodePlace{ranks.rank_on_node(), ranks.ranks_on_node()}] {
     const std::optional<DeviceInfo> chosen = choose_fdtd_device(wish, place, find_devices);
@@ -102,6 +100,7 @@ std::string FdtdRun::opening_report() const {
   const fdtd::Model& model = problem_.model;
   const int ranks = plan_->ranks.size();
   std::vector<std::string> parts;
+  parts.reserve(memory_.size());
   for (const auto& [name, bytes] : memory_) parts.push_back(fmt::format("{} {}", name, bytes_text(bytes)));
   return fmt::format(
       "Grid     {} cells of {:g} m, {} steps of {:g} s, {} precision\n"

@@ -63,7 +63,7 @@ std::vector<bool> slices_within(double reach, const SliceShare& share, const Fie
   ranks.min(bounds);
   std::vector<bool> is_near(share.slices());
   for (int other = 0; other < share.slices(); ++other) {
-    is_near[other] = std::any_of(share.own_slices().begin(), share.own_slices().end(), [&](int slice) {
+    is_near[other] = std::ranges::any_of(share.own_slices(), [&](int slice) {
       double gap = 0;
       for (int d = 0; d < 6; ++d) gap = std::max(gap, bounds[6 * slice + d] + bounds[6 * other + (d + 3) % 6]);
       return gap <= reach;
@@ -110,7 +110,7 @@ void sum_fields(const FieldRequest& request) {
       for (const std::string& folder : request.words.at("IN")) {
         const FieldValues term = share.read(folder, name);
         sum.resize(term.size());
-        std::transform(sum.begin(), sum.end(), term.begin(), sum.begin(), std::plus());
+        std::ranges::transform(sum, term, sum.begin(), std::plus());
       }
       results.add(share, name, {sum.begin(), sum.end()});
     }
@@ -137,7 +137,7 @@ void mask_fields(const FieldRequest& request) {
   LoadedFields fields = input_fields(request);
   const FieldValues mask = factor_field(request, fields.share, "--mask");
   for (FieldValues& field : fields.values) {
-    std::transform(field.begin(), field.end(), mask.begin(), field.begin(), std::multiplies());
+    std::ranges::transform(field, mask, field.begin(), std::multiplies());
   }
   fields.move_to(results);
   results.write();

@@ -25,7 +25,7 @@ std::vector<std::string> FieldRequest::names(const std::string& name) const {
   std::istringstream stream(text(name) + ',');
   for (std::string item; std::getline(stream, item, ',');) {
     item = trimmed(item);
-    const bool is_repeated = name == "NAMES" && std::count(list.begin(), list.end(), item) > 0;
+    const bool is_repeated = name == "NAMES" && std::ranges::count(list, item) > 0;
     if (item.empty() || item.starts_with('.') || is_repeated || !is_part_of_file_name(item)) {
       throw refusal(name, fmt::format("different names of up to {} letters, digits, _, - and ., separated by commas, "
                                       "as in alpha_kernel,beta_kernel",
@@ -50,7 +50,7 @@ SliceRegion FieldRequest::region() const {
 double FieldRequest::radius() const { return words.contains("--radius") ? number("--radius", 1, 1e5) : earth_radius; }
 
 std::filesystem::path FieldRequest::mesh_folder(const std::filesystem::path& beside) const {
-  if (const std::string given = text_or("--mesh", ""); !given.empty()) return given;
+  if (std::string given = text_or("--mesh", ""); !given.empty()) return given;
   if (count_slices(beside, slice_mesh_name) > 0) return beside;
   Diagnostics of_no_concern;
   const bool is_run_directory = std::filesystem::exists("DATA/Par_file");
@@ -80,7 +80,7 @@ void FieldResults::add(const SliceShare& share, const std::string& name, FieldVa
 void FieldResults::write() const {
   request_.in_step([&] {
     for (const auto& [share, name, values] : results_) {
-      if (std::all_of(values.begin(), values.end(), [](float value) { return std::isfinite(value); })) continue;
+      if (std::ranges::all_of(values, [](float value) { return std::isfinite(value); })) continue;
       throw InputError({request_.program}, name + " would not be finite", "input that keeps it in single precision");
     }
   });

@@ -62,7 +62,7 @@ RunDirectory read_input(const Request& request) {
   check_sources(run, lattice, diagnostics);
   check_stations(run, lattice, diagnostics);
   diagnostics.throw_errors();
-  run.warnings.insert(run.warnings.end(), diagnostics.warnings().begin(), diagnostics.warnings().end());
+  run.warnings.append_range(diagnostics.warnings());
   return run;
 }
 

@@ -76,8 +76,7 @@ void list_members(CLI::App& app, const Command& group) {
 void add_parameter(CLI::App& app, const Parameter& parameter, Arguments& arguments) {
   const auto keep = [&](const std::vector<std::string>& words) { arguments.words[parameter.name] = words; };
   if (parameter.is_flag) {
-    app.add_flag_callback(
-        parameter.name, [keep] { keep({"true"}); }, parameter.help);
+    app.add_flag_callback(parameter.name, [keep] { keep({"true"}); }, parameter.help);
     return;
   }
   CLI::Option* option = app.add_option_function<std::vector<std::string>>(parameter.name, keep, parameter.help);
@@ -136,7 +135,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only a 
   const Command& command = take_command(words, arguments.ranks);
   if (command.section == Section::peer_programs) arguments.program = command.name;
   if (command.parses_own) {
-    arguments.words["..."].assign(words.begin(), words.end());
+    arguments.words["..."].assign_range(words);
   } else {
     parse(command, words, arguments);
   }

@@ -40,7 +40,7 @@ double count_packed_blocks(const Lattice& lattice, const std::vector<int>& layer
       for (int count = lattice.count_elements(column, layer); count > 0; --count, ++followed) {
         pack.push_back(layer);
         if (pack.size() < lanes) continue;
-        if (std::all_of(pack.begin(), pack.end(), [&](int member) { return is_shared[member]; })) {
+        if (std::ranges::all_of(pack, [&](int member) { return is_shared[member]; })) {
           shared.insert(pack);
         } else {
           ++unshared;
@@ -76,7 +76,7 @@ MeshCensus::MeshCensus(const RunDirectory& run, const MeshSpec& spec, int ranks)
     const double loss = reference_loss(earth.reference(), layer);
     const double in_sponge = run.physics.sponge ? effective_loss(run.physics, -run.physics.sponge->centre, loss) : 0;
     const ElementKind kind = element_kind(layer, symmetry, run.physics, std::max(loss, in_sponge));
-    auto set = std::find_if(sets.begin(), sets.end(), [&](const Set& other) { return other.kind == kind; });
+    auto set = std::ranges::find_if(sets, [&](const Set& other) { return other.kind == kind; });
     if (set == sets.end()) set = sets.insert(set, {kind});
     set_of_layer.push_back(set - sets.begin());
     is_shared.push_back(is_uniform(layer, earth) && !run.physics.sponge);

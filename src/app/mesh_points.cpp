@@ -40,7 +40,7 @@ void change_levels(std::span<const float> from, std::span<float> onto) {
 FieldMesh unjoined_mesh(std::vector<Float4> points) {
   FieldMesh mesh{std::move(points)};
   mesh.numbers.resize(mesh.points.size());
-  std::iota(mesh.numbers.begin(), mesh.numbers.end(), 0);
+  std::ranges::iota(mesh.numbers, 0);
   return mesh;
 }
 
@@ -49,7 +49,7 @@ template <class Value>
 std::vector<Value> passed_on(const std::vector<Value>& own, int shift, const Communicator& ranks) {
   std::vector<std::vector<std::byte>> messages(ranks.size());
   const std::span<const std::byte> bytes = std::as_bytes(std::span(own));
-  messages[(ranks.rank() + shift) % ranks.size()].assign(bytes.begin(), bytes.end());
+  messages[(ranks.rank() + shift) % ranks.size()].assign_range(bytes);
   messages = ranks.exchange(std::move(messages));
   const std::vector<std::byte>& message = messages[(ranks.rank() + ranks.size() - shift) % ranks.size()];
   const auto* first = reinterpret_cast<const Value*>(message.data());
@@ -109,7 +109,7 @@ void MeshPoints::check(std::string_view name, std::span<const float> values) con
       throw InputError({}, fmt::format("{} has {} values", name, values.size()),
                        fmt::format("one for each of the {} points", size()));
     }
-    const auto bad = std::find_if(values.begin(), values.end(), [](float value) { return !std::isfinite(value); });
+    const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
     if (bad == values.end()) return;
     throw InputError({}, fmt::format("{}[{}] is {}", name, bad - values.begin(), *bad), "finite numbers");
   });
@@ -140,7 +140,7 @@ FieldValues MeshPoints::smoothed(std::span<const float> values, const Smoothing&
   FieldValues result(size());
   for (const SliceRegion region : {SliceRegion::crust_and_mantle, SliceRegion::outer_core, SliceRegion::inner_core}) {
     std::vector<int> elements(mesh.size());
-    std::iota(elements.begin(), elements.end(), 0);
+    std::ranges::iota(elements, 0);
     std::erase_if(elements, [&](int element) { return regions[mesh.element(element).layer] != region; });
     const Part own = part_of(std::move(elements), values);
     std::optional<Smoother> smoother;
@@ -165,7 +165,7 @@ std::vector<double> MeshPoints::sampled(std::span<const float> values, std::span
   constexpr double tolerance = 2, nothing = std::numeric_limits<double>::infinity();  // km
   check("the field", values);
   std::vector<int> elements(problem_.mesh.size());
-  std::iota(elements.begin(), elements.end(), 0);
+  std::ranges::iota(elements, 0);
   const Part own = part_of(std::move(elements), values);
   std::vector<double> misses(places.size(), nothing), found(places.size(), nothing);
   if (!own.elements.empty()) {
@@ -185,7 +185,7 @@ std::vector<double> MeshPoints::sampled(std::span<const float> values, std::span
     if (misses[i] > least[i]) found[i] = nothing;
   }
   ranks_.min(found);
-  std::replace(found.begin(), found.end(), nothing, std::numeric_limits<double>::quiet_NaN());
+  std::ranges::replace(found, nothing, std::numeric_limits<double>::quiet_NaN());
   return found;
 }
 

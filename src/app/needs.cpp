@@ -92,7 +92,7 @@ MemoryUse tightest_memory(const Needs& needs, const DeviceChoice& choice, const 
     uses.push_back({"the " + choice.device->name, memory.device * choice.sharers / needs.ranks,
                     static_cast<double>(choice.device->memory)});
   }
-  return *std::max_element(uses.begin(), uses.end(), [](auto& a, auto& b) { return a.ratio() < b.ratio(); });
+  return *std::ranges::max_element(uses, [](auto& a, auto& b) { return a.ratio() < b.ratio(); });
 }
 
 double element_steps(const Needs& needs) {

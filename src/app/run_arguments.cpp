@@ -12,7 +12,7 @@ std::vector<Parameter> run_parameters(const std::vector<Parameter>& own) {
        .fallback = "",
        .repeats = true,
        .value_name = "KEY=VALUE"}};
-  parameters.insert(parameters.end(), own.begin(), own.end());
+  parameters.append_range(own);
   return parameters;
 }
 

@@ -24,7 +24,7 @@ void RunRecord::measure(const Device& used, HaloExchange& exchange, const Commun
   const HaloTiming timing = exchange.timing();
   halo.timing = {mean(timing.hiding), mean(timing.exposed)};
   for (const Route route : {Route::direct, Route::borrowed, Route::staged}) {
-    halo.partners.at(static_cast<std::size_t>(route)) = mean(exchange.messages().count(route));
+    halo.partners.at(std::to_underlying(route)) = mean(exchange.messages().count(route));
   }
 }
 

@@ -91,7 +91,7 @@ std::string scaling_report(const RunDirectory& run, const Needs& needs) {
   const auto extremes = [&](auto measure) {
     std::vector<double> values(parts.size());
     std::transform(parts.begin(), parts.end(), values.begin(), std::mem_fn(measure));
-    const auto [least, most] = std::minmax_element(values.begin(), values.end());
+    const auto [least, most] = std::ranges::minmax_element(values);
     return std::array{*least, *most};
   };
   const double even_work = static_cast<double>(needs.element_points) / points_of_standard_element / ranks;

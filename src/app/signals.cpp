@@ -13,7 +13,7 @@ std::atomic<bool> checkpoint_signal, stop_signal;
 const Stopwatch process_watch;  // NOLINT(cert-err58-cpp)
 
 void catch_signal(int number) {
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int caught) { (caught == SIGTERM ? stop_signal : checkpoint_signal) = true; };
   action.sa_flags = SA_RESTART;
   sigaction(number, &action, nullptr);

@@ -22,7 +22,7 @@ constexpr std::size_t longest_message = std::size_t{1} << 30;  // MPI counts in 
 bool started_by_launcher() {
   const auto variables = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK",   "PMI_RANK",           "SLURM_STEP_ID",
                           "PALS_RANKID",          "ALPS_APP_PE", "MV2_COMM_WORLD_RANK"};
-  return std::any_of(variables.begin(), variables.end(), [](const char* name) { return std::getenv(name); });
+  return std::ranges::any_of(variables, [](const char* name) { return std::getenv(name); });
 }
 
 bool mpi_is_running() {

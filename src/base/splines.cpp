@@ -5,7 +5,7 @@
 namespace lehmann {
 
 CubicBSplines::CubicBSplines(std::span<const double> knots) : knots_(3, knots.front()) {
-  knots_.insert(knots_.end(), knots.begin(), knots.end());
+  knots_.append_range(knots);
   knots_.insert(knots_.end(), 3, knots.back());
 }
 

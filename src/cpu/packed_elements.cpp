@@ -141,6 +141,7 @@ class PackedElements final : public ElementForces {
 
   std::vector<DeviceBuffer<Float4>*> memory() override {
     std::vector<DeviceBuffer<Float4>*> buffers;
+    buffers.reserve(sets_.size());
     for (PackedSet& set : sets_) buffers.push_back(&set.memory());
     return buffers;
   }
@@ -165,8 +166,8 @@ class PackedElements final : public ElementForces {
         }
       }
     }
-    std::sort(corners.begin(), corners.end());
-    corners.erase(std::unique(corners.begin(), corners.end()), corners.end());
+    std::ranges::sort(corners);
+    corners.erase(std::ranges::unique(corners).begin(), corners.end());
     return corners;
   }
 

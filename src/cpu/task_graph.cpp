@@ -59,8 +59,8 @@ TaskGraph::TaskGraph(const std::vector<std::vector<int>>& touched)
     colour[task] = std::min(std::countr_one(taken), 63);
     for (const int point : touched[task]) visits[point].colours |= std::uint64_t{1} << colour[task];
   }
-  std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return colour[a] < colour[b]; });
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, [&](int a, int b) { return colour[a] < colour[b]; });
   for (const int task : order) {
     for (const int point : touched[task]) {
       const int last = std::exchange(visits[point].last_task, task);
@@ -70,7 +70,7 @@ TaskGraph::TaskGraph(const std::vector<std::vector<int>>& touched)
     }
     if (prerequisites_[task] == 0) first_tasks_.push_back(task);
   }
-  std::copy(prerequisites_.begin(), prerequisites_.end(), waiting_for_.begin());
+  std::ranges::copy(prerequisites_, waiting_for_.begin());
 }
 
 void TaskGraph::run(const std::function<void(int)>& task) {

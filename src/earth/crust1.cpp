@@ -12,7 +12,7 @@ namespace lehmann {
 namespace {
 
 /// One property of every layer of every cell. Thicknesses are given by the elevations of the layers' tops.
-void read_crust1_file(const std::filesystem::path& path, const Quantity& quantity, float CrustLayer::*member,
+void read_crust1_file(const std::filesystem::path& path, const Quantity& quantity, float CrustLayer::* member,
                       std::vector<CrustProfile>& cells) {
   ModelText text(path);
   for (CrustProfile& cell : cells) {
@@ -37,10 +37,9 @@ Crust read_crust1(const Crust1Files& files) {
   constexpr std::array quantities{Quantity{"elevation", -100, 10, "km"}, crust_density, crust_vp, crust_vs};
   constexpr std::array members{&CrustLayer::thickness, &CrustLayer::density, &CrustLayer::vp, &CrustLayer::vs};
   std::vector<CrustProfile> cells(std::size_t{2} * rows * rows);
-  parallel_for(
-      paths.size(), [&](std::size_t i) { read_crust1_file(paths[i], quantities[i], members[i], cells); }, 1);
+  parallel_for(paths.size(), [&](std::size_t i) { read_crust1_file(paths[i], quantities[i], members[i], cells); }, 1);
 
-  if (const auto cell = std::find_if_not(cells.begin(), cells.end(), is_solid); cell != cells.end()) {
+  if (const auto cell = std::ranges::find_if_not(cells, is_solid); cell != cells.end()) {
     throw InputError({files.vs.string(), static_cast<int>(cell - cells.begin()) + 1},
                      "this cell has a layer that is not solid", solid_crust_rule);
   }

@@ -44,7 +44,7 @@ class LayeredColumn final : public Column {
     for (const Overlay& overlay : heterogeneity_.overlays) {
       if (is_fluid_[shell] || !overlay.extra_stiffness || !overlay.range.holds(r)) continue;
       const Stiffness extra = overlay.extra_stiffness(site(), r);
-      std::transform(sum.begin(), sum.end(), extra.begin(), sum.begin(), std::plus());
+      std::ranges::transform(sum, extra, sum.begin(), std::plus());
     }
     return sum;
   }
@@ -63,8 +63,8 @@ class LayeredColumn final : public Column {
     for (const Overlay& overlay : heterogeneity_.overlays) {
       if (overlay.add_interfaces) overlay.add_interfaces(site(), interfaces_);
     }
-    std::sort(interfaces_.begin(), interfaces_.end());
-    interfaces_.erase(std::unique(interfaces_.begin(), interfaces_.end()), interfaces_.end());
+    std::ranges::sort(interfaces_);
+    interfaces_.erase(std::ranges::unique(interfaces_).begin(), interfaces_.end());
     return interfaces_;
   }
 
@@ -143,8 +143,7 @@ double inner_rise(const InnerRelief& relief, const MapPoint& site, double radius
 
 EarthModel::EarthModel(RadialModel reference, Heterogeneity heterogeneity, Figure figure)
     : reference_(std::move(reference)), heterogeneity_(std::move(heterogeneity)), figure_(std::move(figure)) {
-  std::stable_partition(heterogeneity_.overlays.begin(), heterogeneity_.overlays.end(),
-                        [](const Overlay& overlay) { return !overlay.covers_crust; });
+  std::ranges::stable_partition(heterogeneity_.overlays, [](const Overlay& overlay) { return !overlay.covers_crust; });
   zones_ = find_zones();
 }
 
@@ -156,7 +155,7 @@ std::vector<EarthModel::Zone> EarthModel::find_zones() const {
       for (const double r : {overlay.range.bottom, overlay.range.top})
         cuts.push_back(std::clamp(r, shell.bottom, shell.top));
     }
-    std::sort(cuts.begin(), cuts.end());
+    std::ranges::sort(cuts);
     for (std::size_t i = 1; i < cuts.size(); ++i) {
       if (cuts[i] - cuts[i - 1] < boundary_margin) continue;
       Zone zone{{cuts[i - 1], cuts[i]}};
@@ -179,7 +178,7 @@ bool EarthModel::varies_laterally(int shell) const {
   const Shell& asked = reference_.shells()[shell];
   if (asked.is_fluid()) return false;
   if (heterogeneity_.crust.profile && asked.top > reference_.radius() - deepest_crust) return true;
-  return std::any_of(heterogeneity_.overlays.begin(), heterogeneity_.overlays.end(), [&](const Overlay& overlay) {
+  return std::ranges::any_of(heterogeneity_.overlays, [&](const Overlay& overlay) {
     return overlay.range.overlaps(asked.bottom + boundary_margin, asked.top - boundary_margin);
   });
 }

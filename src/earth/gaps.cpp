@@ -24,7 +24,7 @@ double map_mean(const MapAxes& axes, std::span<const float> values) {
 
 std::size_t fill_gaps(const MapAxes& axes, std::span<float> values) {
   constexpr int reach = 8;
-  const std::size_t gaps = std::count_if(values.begin(), values.end(), [](float value) { return std::isnan(value); });
+  const std::size_t gaps = std::ranges::count_if(values, [](float value) { return std::isnan(value); });
   if (gaps == 0 || gaps == values.size()) return 0;
   const double mean = map_mean(axes, values);
   const std::vector<float> given(values.begin(), values.end());

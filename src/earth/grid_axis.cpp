@@ -21,7 +21,7 @@ double GridAxis::position(double x) const {
   int below =
       std::min(static_cast<int>((x - nodes_.front()) / mean_step()), size() - 2);  // right if the axis is regular
   if (x < nodes_[below] || x >= nodes_[below + 1]) {
-    below = static_cast<int>(std::upper_bound(nodes_.begin(), nodes_.end(), x) - nodes_.begin()) - 1;
+    below = static_cast<int>(std::ranges::upper_bound(nodes_, x) - nodes_.begin()) - 1;
   }
   return below + (x - nodes_[below]) / (nodes_[below + 1] - nodes_[below]);
 }

@@ -43,8 +43,7 @@ std::optional<Quantity> quantity_named(std::string_view name) {
   }
   if (name == "density") name = "rho";
   if (name == "qs" || name == "q_mu") name = "qmu";
-  const auto* found =
-      std::find_if(grid_quantities.begin(), grid_quantities.end(), [=](const Quantity& q) { return q.name == name; });
+  const auto* found = std::ranges::find_if(grid_quantities, [=](const Quantity& q) { return q.name == name; });
   return found == grid_quantities.end() ? std::nullopt : std::optional(*found);
 }
 
@@ -55,7 +54,7 @@ std::optional<double> size_of_unit(const Quantity& quantity, const std::string& 
   if (quantity.unit.empty()) return 1;
   if (first == units) return std::nullopt;
   if (quantity.unit == "km/s") return length_unit(first);
-  if (first == "kg" || first.starts_with("kilogram")) return units.find("dm") == std::string::npos ? 1e-3 : 1;
+  if (first == "kg" || first.starts_with("kilogram")) return !units.contains("dm") ? 1e-3 : 1;
   if (first == "g" || first.starts_with("gram") || first == "mg") return 1;  // Mg/m³, in lower case
   return std::nullopt;
 }
@@ -83,8 +82,8 @@ std::vector<GridSource> choose_sources(const NetcdfGrid& grid, bool with_q) {
     const auto source = understand(variable);
     if (source && (with_q || source->quantity.name != "qmu")) sources.push_back(*source);
   }
-  const bool absolute = std::any_of(sources.begin(), sources.end(),
-                                    [](const GridSource& s) { return !s.relative && s.quantity.unit == "km/s"; });
+  const bool absolute =
+      std::ranges::any_of(sources, [](const GridSource& s) { return !s.relative && s.quantity.unit == "km/s"; });
   std::erase_if(sources, [=](const GridSource& source) { return source.relative == absolute; });
   if (sources.empty()) {
     grid.fail(fmt::format("has no wave speed among its variables {}", grid.variable_names()),
@@ -109,7 +108,7 @@ std::size_t remove_fluid(NamedValues& fields) {
       if (fluid[node]) values[node] = NAN;
     }
   }
-  return std::count(fluid.begin(), fluid.end(), true);
+  return std::ranges::count(fluid, true);
 }
 
 /// Gaps at the top of a column, where there may be air or sea, take the first value below. Others are filled within
@@ -118,7 +117,7 @@ std::size_t fill_volume(const NetcdfGrid& grid, std::vector<float>& values) {
   constexpr double deepest_sea = 12;  // km
   const std::vector<double>& depths = grid.depths().nodes();
   const std::size_t map_size = values.size() / depths.size();
-  const std::size_t gaps = std::count_if(values.begin(), values.end(), [](float value) { return std::isnan(value); });
+  const std::size_t gaps = std::ranges::count_if(values, [](float value) { return std::isnan(value); });
   const auto level = [&](std::size_t i) { return std::span(values).subspan(i * map_size, map_size); };
 
   for (std::size_t node = 0; node < map_size; ++node) {
@@ -229,26 +228,18 @@ void complete_fields(const NetcdfGrid& grid, const RadialModel& reference, Named
   if (either(fields, "vp", "vpv") == nullptr) {
     derive(
         "vp", *either(fields, "vs", "vsv"),
-        [](double vs) {
-          return polynomial({-0.0251, 0.2683, -0.8206, 2.0947, 0.9409}, vs);
-        },
+        [](double vs) { return polynomial({-0.0251, 0.2683, -0.8206, 2.0947, 0.9409}, vs); },
         [](double vs, const Material& m) { return vs * m.vpv / m.vsv; });
   }
   const std::vector<float>& p_speeds = *either(fields, "vp", "vpv");
   if (either(fields, "vs", "vsv") == nullptr) {
     derive(
-        "vs", p_speeds,
-        [](double vp) {
-          return polynomial({0.0064, -0.1238, 0.7949, -1.2344, 0.7858}, vp);
-        },
+        "vs", p_speeds, [](double vp) { return polynomial({0.0064, -0.1238, 0.7949, -1.2344, 0.7858}, vp); },
         [](double vp, const Material& m) { return vp * m.vsv / m.vpv; });
   }
   if (!fields.contains("rho")) {
     derive(
-        "rho", p_speeds,
-        [](double vp) {
-          return polynomial({0.000106, -0.0043, 0.0671, -0.4721, 1.6612, 0}, vp);
-        },
+        "rho", p_speeds, [](double vp) { return polynomial({0.000106, -0.0043, 0.0671, -0.4721, 1.6612, 0}, vp); },
         [](double /*vp*/, const Material& m) { return m.density; });
   }
 }

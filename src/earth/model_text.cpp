@@ -51,7 +51,7 @@ void ModelText::expect_end() {
 
 std::string_view ModelText::word(std::string_view what) {
   if (rest_.empty()) fail(fmt::format("the line ends where {} should follow", what));
-  const std::string_view found{rest_.begin(), std::find_if(rest_.begin(), rest_.end(), is_blank)};
+  const std::string_view found{rest_.begin(), std::ranges::find_if(rest_, is_blank)};
   skip(found.size());
   return found;
 }

@@ -108,7 +108,7 @@ std::vector<double> NetcdfFile::read(const NetcdfVariable& variable) const {
   for (double& value : values) {
     // A mark may be of another precision than the values. Those never written are near 1e37.
     const auto is_mark = [&](double mark) { return std::abs(value - mark) <= 1e-7 * std::abs(mark); };
-    if (!(std::abs(value) < 1e30) || std::any_of(marks.begin(), marks.end(), is_mark)) value = NAN;
+    if (!(std::abs(value) < 1e30) || std::ranges::any_of(marks, is_mark)) value = NAN;
     if (!scale.empty()) value *= scale.front();
     if (!offset.empty()) value += offset.front();
   }

@@ -12,7 +12,7 @@
 namespace lehmann {
 namespace {
 
-bool has_part(const std::string& text, std::string_view part) { return text.find(part) != std::string::npos; }
+bool has_part(const std::string& text, std::string_view part) { return text.contains(part); }
 
 /// The coordinate with one of these names, or else with units that contain `unit_mark`.
 const NetcdfVariable& find_coordinate(const NetcdfGrid& grid, std::initializer_list<std::string_view> names,
@@ -20,7 +20,7 @@ const NetcdfVariable& find_coordinate(const NetcdfGrid& grid, std::initializer_l
   const NetcdfVariable* best = nullptr;
   std::ptrdiff_t best_rank = std::ssize(names) + 1;
   for (const NetcdfVariable& variable : grid.variables()) {
-    const auto rank = std::find(names.begin(), names.end(), variable.name) - names.begin();
+    const auto rank = std::ranges::find(names, variable.name) - names.begin();
     const bool fits = rank < std::ssize(names) || (!unit_mark.empty() && has_part(variable.text("units"), unit_mark));
     if (variable.dimensions.size() != 1 || !fits || rank >= best_rank) continue;
     best = &variable;
@@ -76,7 +76,7 @@ NetcdfGrid::NetcdfGrid(const std::filesystem::path& path, Kind kind)
     for (std::size_t i = 0; i < variable.lengths.size(); ++i) {
       if (variable.lengths[i] != 1) dimensions.push_back(variable.dimensions[i]);
     }
-    return !std::is_permutation(dimensions.begin(), dimensions.end(), axes.begin(), axes.end());
+    return !std::ranges::is_permutation(dimensions, axes);
   });
   if (variables_.empty())
     fail(fmt::format("none of the variables {} lies on a grid of its {} axes", all_names, axes.size()));
@@ -84,12 +84,12 @@ NetcdfGrid::NetcdfGrid(const std::filesystem::path& path, Kind kind)
 
 GridAxis NetcdfGrid::sorted_axis(const NetcdfVariable& variable, std::vector<double> nodes, StoredAxis& stored) const {
   stored = {variable.dimensions.front(), std::vector<std::size_t>(nodes.size())};
-  std::iota(stored.order.begin(), stored.order.end(), 0);
+  std::ranges::iota(stored.order, 0);
   if (nodes.front() > nodes.back()) {
-    std::reverse(nodes.begin(), nodes.end());
-    std::reverse(stored.order.begin(), stored.order.end());
+    std::ranges::reverse(nodes);
+    std::ranges::reverse(stored.order);
   }
-  const auto turn = std::is_sorted_until(nodes.begin(), nodes.end());
+  const auto turn = std::ranges::is_sorted_until(nodes);
   if (turn != nodes.end() || nodes.front() == nodes.back()) {
     const std::size_t index = turn == nodes.end() ? 1 : stored.order[turn - nodes.begin()];
     fail(fmt::format("the axis {} is out of order at index {}", variable.name, index),

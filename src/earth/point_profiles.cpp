@@ -25,7 +25,7 @@ struct ProfileGrid {
     for (std::size_t a = 0; a < axes.size(); ++a) {
       const std::vector<double>& axis = axes[a];
       if (point[a] < axis.front() || point[a] > axis.back()) return std::nullopt;
-      node = node * axis.size() + (std::upper_bound(axis.begin(), axis.end(), point[a]) - axis.begin() - 1);
+      node = node * axis.size() + (std::ranges::upper_bound(axis, point[a]) - axis.begin() - 1);
     }
     return node;
   }
@@ -52,8 +52,8 @@ ProfileGrid read_profile_grid(const std::filesystem::path& path) {
   for (std::size_t a = 0; a < grid.axes.size(); ++a) {
     std::vector<double>& axis = grid.axes[a];
     for (const Row& row : rows) axis.push_back(row.point[a]);
-    std::sort(axis.begin(), axis.end());
-    axis.erase(std::unique(axis.begin(), axis.end()), axis.end());
+    std::ranges::sort(axis);
+    axis.erase(std::ranges::unique(axis).begin(), axis.end());
     nodes *= static_cast<double>(axis.size());
   }
   // The deepest level may be cut short, as it is in SPECFEM3D_GLOBE's example.
@@ -70,8 +70,7 @@ ProfileGrid read_profile_grid(const std::filesystem::path& path) {
       throw InputError({path.string(), row.line}, "this node is given twice", "one row for each node");
     change = static_cast<float>(row.change);
   }
-  std::replace_if(
-      grid.changes.begin(), grid.changes.end(), [](float change) { return std::isnan(change); }, 0);
+  std::ranges::replace_if(grid.changes, [](float change) { return std::isnan(change); }, 0);
   return grid;
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 #include <vector>
 
 #include "earth/radial_model.hpp"
@@ -25,7 +26,8 @@ struct PolynomialPiece {
 
 inline Shell polynomial_shell(double bottom, double q_mu, const std::vector<PolynomialPiece>& pieces) {
   return {bottom, pieces.back().top, [=](double r) {
-            const auto piece = std::find_if(pieces.begin(), pieces.end() - 1, [=](auto& p) { return r <= p.top; });
+            const auto piece =
+                std::ranges::find_if(pieces | std::views::take(pieces.size() - 1), [=](auto& p) { return r <= p.top; });
             const double vp = value_at(piece->vp, r), vs = value_at(piece->vs, r);
             return Material{value_at(piece->density, r), vp, vp, vs, vs, 1, q_mu};
           }};

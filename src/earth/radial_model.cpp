@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "base/units.hpp"
 
@@ -29,7 +30,8 @@ RadialModel::RadialModel(std::string name, std::vector<Shell> shells)
 }
 
 int RadialModel::shell_at(double radius) const {
-  const auto holder = std::find_if(shells_.begin(), shells_.end() - 1, [=](const Shell& s) { return radius <= s.top; });
+  const auto holder = std::ranges::find_if(shells_ | std::views::take(shells_.size() - 1),
+                                           [=](const Shell& s) { return radius <= s.top; });
   return static_cast<int>(holder - shells_.begin());
 }
 
@@ -50,12 +52,12 @@ double RadialModel::moho_radius() const {
 }
 
 double RadialModel::core_radius() const {
-  const auto fluid = std::find_if(shells_.rbegin(), shells_.rend(), std::mem_fn(&Shell::is_fluid));
+  const auto fluid = std::ranges::find_if(std::views::reverse(shells_), std::mem_fn(&Shell::is_fluid));
   return fluid == shells_.rend() ? 0 : fluid->top;
 }
 
 double RadialModel::inner_core_radius() const {
-  const auto fluid = std::find_if(shells_.begin(), shells_.end(), std::mem_fn(&Shell::is_fluid));
+  const auto fluid = std::ranges::find_if(shells_, std::mem_fn(&Shell::is_fluid));
   return fluid == shells_.end() ? 0 : fluid->bottom;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <ranges>
 
 #include "base/units.hpp"
 
@@ -25,7 +26,7 @@ struct RadialNode {
 /// How many words a line has if all are numbers; else 0.
 std::size_t count_numbers(std::string_view line) {
   const auto words = split_words(line);
-  return std::all_of(words.begin(), words.end(), [](auto w) { return parse_number(w).has_value(); }) ? words.size() : 0;
+  return std::ranges::all_of(words, [](auto w) { return parse_number(w).has_value(); }) ? words.size() : 0;
 }
 
 /// Reads this line and all that follow with `read_row`, and reports their errors together.
@@ -68,7 +69,7 @@ std::vector<RadialNode> read_named_discontinuities(ModelText& text) {
   if (nodes.front().radius != 0) {
     throw InputError(nodes.front().place, fmt::format("the table starts at depth {} km", -nodes.front().radius), "0");
   }
-  std::reverse(nodes.begin(), nodes.end());
+  std::ranges::reverse(nodes);
   const double planet_radius = -nodes.front().radius;
   for (RadialNode& node : nodes) node.radius += planet_radius;
   return nodes;
@@ -158,8 +159,7 @@ void check_nodes(const std::vector<RadialNode>& nodes) {
 bool is_jump(const Material& a, const Material& b) {
   constexpr std::array members{&Material::density, &Material::vpv, &Material::vph, &Material::vsv,
                                &Material::vsh,     &Material::eta, &Material::q_mu};
-  return std::any_of(members.begin(), members.end(),
-                     [&](auto member) { return std::abs(a.*member - b.*member) > 2e-4 * a.*member; });
+  return std::ranges::any_of(members, [&](auto member) { return std::abs(a.*member - b.*member) > 2e-4 * a.*member; });
 }
 
 /// Beyond its ends, the shell goes on along the first or last interval.
@@ -204,8 +204,7 @@ std::vector<FluidInterface> find_fluid_interfaces(const std::vector<Shell>& shel
     const Shell &below = shells[i - 1], &above = shells[i];
     if (!below.is_fluid() || !above.is_fluid()) continue;
     const double radius = below.top;
-    const auto row =
-        std::partition_point(nodes.begin(), nodes.end(), [=](const RadialNode& node) { return node.radius < radius; });
+    const auto row = std::ranges::partition_point(nodes, [=](const RadialNode& node) { return node.radius < radius; });
     found.push_back({row->place, shells.back().top - radius, above.at(radius).density, below.at(radius).density});
   }
   return found;
@@ -231,7 +230,7 @@ RadialTable read_radial_table(ModelText& text, std::string name) {
     if (is_fluid_node(node)) m = {m.density, m.vpv, m.vpv};
   }
   const double sea_level = nodes.back().radius;
-  nodes.erase(std::find_if_not(nodes.rbegin(), nodes.rend(), is_fluid_node).base(), nodes.end());
+  nodes.erase(std::ranges::find_if_not(std::views::reverse(nodes), is_fluid_node).base(), nodes.end());
   if (nodes.empty() || nodes.back().radius < sea_level / 2) {
     throw InputError(file, "has no solid in the outer half of its radius", "a solid surface, or one below an ocean");
   }
@@ -240,7 +239,7 @@ RadialTable read_radial_table(ModelText& text, std::string name) {
     nodes.push_back({sea_level, nodes.back().material});
     notes.push_back(fmt::format("The ocean, {:g} km deep, is replaced by the rock below it", ocean_depth));
   }
-  if (std::none_of(nodes.begin(), nodes.end(), [](const RadialNode& node) { return node.material.q_mu > 0; })) {
+  if (std::ranges::none_of(nodes, [](const RadialNode& node) { return node.material.q_mu > 0; })) {
     notes.emplace_back("The table gives no Q, so nothing attenuates");
   }
 

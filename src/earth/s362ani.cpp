@@ -100,7 +100,7 @@ SplineSets read_spline_sets(const std::filesystem::path& path) {
     if (tag == "desc") {
       if (const auto meaning = read_row_meaning(text)) unread_rows[label] = *meaning;
     } else if (tag == "hpar") {
-      if (lower_case(text.rest()).find("splines") != std::string::npos) sets[label] = read_spline_set(text);
+      if (lower_case(text.rest()).contains("splines")) sets[label] = read_spline_set(text);
     } else if (const auto row = unread_rows.extract(label)) {
       const int set = text.whole_number({"the set of splines", 1, 9999});
       if (!sets.contains(set))

@@ -64,9 +64,9 @@ HeightGrid read_binary_topography(const std::filesystem::path& path) {
 HeightGrid read_netcdf_topography(const std::filesystem::path& path, std::vector<std::string>& notes) {
   const NetcdfGrid file(path, NetcdfGrid::Kind::surface);
   const auto& variables = file.variables();
-  auto variable = std::find_if(variables.begin(), variables.end(), [](const NetcdfVariable& v) {
+  auto variable = std::ranges::find_if(variables, [](const NetcdfVariable& v) {
     constexpr std::array names{"z", "elevation", "topography", "topo", "height", "altitude"};
-    return std::find(names.begin(), names.end(), v.name) != names.end();
+    return std::ranges::find(names, v.name) != names.end();
   });
   if (variables.size() == 1) variable = variables.begin();
   if (variable == variables.end()) {

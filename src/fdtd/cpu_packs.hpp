@@ -16,8 +16,9 @@ POINTWISE Pack load_shifted(const Scalar* from, int shift) { return load(from + 
 
 /// Not inlined: a solid asks for twenty of these, which would crowd the rest out of the instruction cache.
 __attribute__((noinline, pure)) Pack gather(const Scalar* column, const int* labels) {
-  return [&]<std::size_t... lane>(std::index_sequence<lane...>) { return Pack{column[labels[lane]]...}; }
-  (std::make_index_sequence<LANES>());
+  return [&]<std::size_t... lane>(std::index_sequence<lane...>) {
+    return Pack{column[labels[lane]]...};
+  }(std::make_index_sequence<LANES>());
 }
 
 /// A column that fits into a vector is permuted, in one instruction. The table has room for that load.

@@ -1,5 +1,6 @@
 #include "fdtd/medium.hpp"
 
+#include <algorithm>
 #include <limits>
 
 namespace lehmann::fdtd {
@@ -48,7 +49,10 @@ void Medium::fill_line(const Volume<Label>& from, int i, int j, int first_k, std
   const bool extends = !is_prepared_ || model_.boundary.extends_materials;
   const auto nearest = [&](int axis, int index) { return std::clamp(index, given.first[axis], given.end[axis] - 1); };
   const bool crosses = nearest(0, i) == i && nearest(1, j) == j;
-  if (!crosses && !extends) return std::fill(line.begin(), line.end(), layer_row_);
+  if (!crosses && !extends) {
+    std::ranges::fill(line, layer_row_);
+    return;
+  }
 
   const Label* source = &from[{nearest(0, i), nearest(1, j), 0}];
   const int length = static_cast<int>(line.size());

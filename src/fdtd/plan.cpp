@@ -1,11 +1,13 @@
 #include "fdtd/plan.hpp"
 
+#include <algorithm>
+
 namespace lehmann::fdtd {
 namespace {
 
 std::vector<Box> sheared_cells(const Sources& sources) {
   std::vector<Box> boxes(sources.moments.size());
-  std::transform(sources.moments.begin(), sources.moments.end(), boxes.begin(), cells_of_source);
+  std::ranges::transform(sources.moments, boxes.begin(), cells_of_source);
   return boxes;
 }
 
@@ -40,7 +42,7 @@ std::vector<MemoryUse> Plan::memory(std::size_t value_bytes) const {
     return samples == 0 ? 0 : cells * (sizeof(int) + value * fields * samples_in_batch(samples, cells * fields));
   };
   const auto is_here = [&](const Index& cell) { return layout.slab.contains(cell); };
-  const auto sensors = std::count_if(recording.sensors.begin(), recording.sensors.end(), is_here);
+  const auto sensors = std::ranges::count_if(recording.sensors, is_here);
   const double tables = medium.rows().size() * MATERIAL_COLUMNS + TILE_Z,
                edges = 12 * EDGE_COLUMNS * edge_length(layout.tiled);
   const int partners = (ranks.rank() > 0 ? 1 : 0) + (ranks.rank() < ranks.size() - 1 ? 1 : 0);

@@ -8,6 +8,7 @@ namespace lehmann::fdtd {
 
 std::vector<double> pressure_factors(const Problem& problem) {
   std::vector<double> factors;
+  factors.reserve(problem.model.materials.size());
   for (const Material& material : problem.model.materials) {
     factors.push_back(material.density * material.p.speed * material.p.speed * problem.time_step /
                       problem.model.spacing);

@@ -1,5 +1,6 @@
 #include "fdtd/problem.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "fdtd/records.hpp"
@@ -43,7 +44,7 @@ std::vector<int> Problem::snapshot_steps() const {
 
 std::vector<double> Problem::times_of(const std::vector<int>& some_steps) const {
   std::vector<double> times(some_steps.size());
-  std::transform(some_steps.begin(), some_steps.end(), times.begin(), [&](int step) { return step * time_step; });
+  std::ranges::transform(some_steps, times.begin(), [&](int step) { return step * time_step; });
   return times;
 }
 

@@ -10,14 +10,14 @@
 namespace lehmann::fdtd {
 namespace {
 
-const Plan& if_it_fits(const Plan& plan, const Device& device, std::size_t value_bytes) {
+Device& with_room(Device& device, const Plan& plan, std::size_t value_bytes) {
   double bytes = 0;
   for (const MemoryUse& use : plan.memory(value_bytes)) bytes += use.bytes;
   if (const auto room = static_cast<double>(device.free_bytes()); bytes > room) {
     throw DeviceError(fmt::format("{} has {:.2f} GB free, and this rank's part of the grid needs {:.2f} GB",
                                   device.info().name, room / 1e9, bytes / 1e9));
   }
-  return plan;
+  return device;
 }
 
 std::vector<Index> snapshot_plane(const Problem& problem) {
@@ -31,16 +31,15 @@ std::vector<Index> snapshot_plane(const Problem& problem) {
 template <class Work>
 void for_each_row(const Box& box, Work work) {
   if (box.cells() == 0) return;
-  parallel_for(
-      box.cells() / box.size(2), [&](std::size_t row) { work(box.cell_at(row * box.size(2))); }, 256);
+  parallel_for(box.cells() / box.size(2), [&](std::size_t row) { work(box.cell_at(row * box.size(2))); }, 256);
 }
 
 }  // namespace
 
 template <class Real>
 Simulation<Real>::Simulation(Device& device, const Plan& plan)
-    : plan_(if_it_fits(plan, device, sizeof(Real))),
-      wavefield_(device, plan),
+    : plan_(plan),
+      wavefield_(with_room(device, plan, sizeof(Real)), plan),
       snapshot_cells_(snapshot_plane(plan.problem)),
       sensors_(wavefield_, plan.problem.recording.sensors, plan.problem.recording.sensor_fields,
                plan.problem.sensor_steps()),

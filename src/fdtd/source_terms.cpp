@@ -1,5 +1,6 @@
 #include "fdtd/source_terms.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "fdtd/edges.hpp"
@@ -21,7 +22,7 @@ class TermList {
 
   /// Fills in the lists of `terms`.
   SourceTerms by_node(SourceTerms terms) {
-    std::stable_sort(terms_.begin(), terms_.end(), [](const Term& a, const Term& b) { return a.node < b.node; });
+    std::ranges::stable_sort(terms_, [](const Term& a, const Term& b) { return a.node < b.node; });
     for (const Term& term : terms_) {
       if (term.weight == 0 && !terms.overwrites) continue;
       if (terms.nodes.empty() || terms.nodes.back() != term.node) {

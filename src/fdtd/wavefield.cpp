@@ -14,8 +14,7 @@ namespace {
 template <class Real>
 DeviceBuffer<Real> converted(Device& device, std::span<const double> values, std::string_view name) {
   LargeVector<Real> rounded(values.size());
-  parallel_for(
-      values.size(), [&](std::size_t n) { rounded[n] = static_cast<Real>(values[n]); }, 1 << 16);
+  parallel_for(values.size(), [&](std::size_t n) { rounded[n] = static_cast<Real>(values[n]); }, 1 << 16);
   return {device, rounded, name};
 }
 

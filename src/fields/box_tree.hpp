@@ -96,7 +96,7 @@ void append_subtree(std::span<Item> items, int first, LeafLimits leaf, std::vect
     append_subtree(items.subspan(split), first + split, leaf, second);
     append_subtree(items.first(split), first, leaf, tree);
 #pragma omp taskwait
-    tree.insert(tree.end(), second.begin(), second.end());
+    tree.append_range(second);
   }
   tree[root].nodes = static_cast<int>(tree.size() - root);
 }

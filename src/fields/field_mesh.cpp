@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <stdexcept>
 
 #include "base/gll.hpp"
@@ -14,9 +15,8 @@ void FieldMesh::append(const FieldMesh& other) {
     throw std::length_error("one rank cannot hold a mesh of more than 2^31 points");
   }
   const auto first = static_cast<std::int32_t>(points.size());
-  points.insert(points.end(), other.points.begin(), other.points.end());
-  const auto added = numbers.insert(numbers.end(), other.numbers.begin(), other.numbers.end());
-  std::for_each(added, numbers.end(), [first](std::int32_t& number) { number += first; });
+  points.append_range(other.points);
+  numbers.append_range(other.numbers | std::views::transform([first](std::int32_t number) { return number + first; }));
 }
 
 FieldValues point_volumes(const FieldMesh& mesh) {

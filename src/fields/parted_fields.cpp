@@ -1,5 +1,7 @@
 #include "fields/parted_fields.hpp"
 
+#include <algorithm>
+
 #include "base/parallel.hpp"
 
 namespace lehmann {
@@ -55,7 +57,7 @@ PartedFields::Found PartedFields::find(Vec3 position, Vec3 beside, const Found& 
       for (int i = 0; is_near && node.is_leaf() && i < node.count; ++i)
         near.emplace_back(distance, boxes_[node.first + i].number);
     }
-    std::sort(near.begin(), near.end());
+    std::ranges::sort(near);
     for (const auto& [distance, part] : near) {
       if (!best.site.is_inside() && distance <= best.site.miss) look_into(part, std::min(within, best.site.miss));
     }

@@ -1,5 +1,6 @@
 #include "fields/smoothing.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "base/parallel.hpp"
@@ -102,7 +103,7 @@ void require_smoothable(const FieldMesh& mesh) {
 
 double Smoothing::reach() const {
   return (gaussian_reach + cluster_diagonal) * gaussian_terms(*this).back().width *
-         (horizontal + vertical + 2 * least_width) * *std::max_element(stretch.begin(), stretch.end());
+         (horizontal + vertical + 2 * least_width) * *std::ranges::max_element(stretch);
 }
 
 Smoother::Smoother(Device& device, Smoothing smoothing, const FieldMesh& target, double unit)
@@ -146,9 +147,8 @@ void Smoother::add(const FieldMesh& part, std::span<const float> values) {
   const std::vector<GaussianTerm> terms = gaussian_terms(smoothing_);
   const std::vector<TreeNode> tree =
       build_tree(points, {points_in_leaf, static_cast<float>(cluster_diagonal * terms.front().width)});
-  const auto corners = upload_each(device_, tree, "boxes of the smoothing tree", [](const TreeNode& node) {
-    return std::array{node.box.low, node.box.high};
-  });
+  const auto corners = upload_each(device_, tree, "boxes of the smoothing tree",
+                                   [](const TreeNode& node) { return std::array{node.box.low, node.box.high}; });
   const auto links = upload_each(device_, tree, "links of the smoothing tree", [](const TreeNode& node) {
     return std::array{node.nodes, node.first, node.is_leaf() ? node.count : 0};
   });

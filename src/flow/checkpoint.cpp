@@ -40,7 +40,7 @@ std::vector<StoredField> stored_fields(Convection& convection) {
 std::vector<double> mesh_outline(const Problem& problem) {
   std::vector<double> outline = RadialGrid(problem.domain, problem.rheology).bounds();
   outline.push_back(problem.domain.cap_cells);
-  for (const auto& angles : problem.domain.angles) outline.insert(outline.end(), angles.begin(), angles.end());
+  for (const auto& angles : problem.domain.angles) outline.append_range(angles);
   return outline;
 }
 
@@ -106,7 +106,7 @@ void write_checkpoint(const std::filesystem::path& path, Convection& convection)
       if (rank > 0) {
         const std::vector<std::byte> bytes = ranks.receive(static_cast<int>(rank));
         values.resize(bytes.size() / sizeof(float));
-        std::copy(bytes.begin(), bytes.end(), reinterpret_cast<std::byte*>(values.data()));
+        std::ranges::copy(bytes, reinterpret_cast<std::byte*>(values.data()));
       }
       if (!values.empty()) dataset.write_rows(row, values);
       row += values.size() / (field.lines * field.length);
@@ -123,7 +123,7 @@ std::vector<Statistics> read_history(const std::filesystem::path& path, const Pr
   }
   const std::vector<double> stored = file.dataset("mesh").read<double>(), asked = mesh_outline(problem);
   const auto agree = [](double a, double b) { return std::abs(a - b) < 1e-9; };
-  if (!std::equal(stored.begin(), stored.end(), asked.begin(), asked.end(), agree)) {
+  if (!std::ranges::equal(stored, asked, agree)) {
     throw InputError({path.string()}, "this checkpoint has another mesh",
                      "the nodes, extent and viscosity layers of the run that wrote it");
   }

@@ -85,7 +85,7 @@ Gmres::Parts Gmres::take_apart(const Array& vector, int directions) {
 
 void Gmres::combine(std::span<const double> coefficients, bool extends, double factor, const Array& from, Array& to) {
   Coefficients packed{};
-  std::copy(coefficients.begin(), coefficients.end(), packed.of);
+  std::ranges::copy(coefficients, packed.of);
   device_.launch(kernels::flow_vectors, "combine_directions", size_, static_cast<int>(coefficients.size()), packed,
                  basis_, int{extends}, static_cast<float>(factor), from, to);
 }

@@ -63,7 +63,7 @@ Heat::Heat(ShellMesh& mesh, const Problem& problem)
   parallel_for(mesh.nodes(), [&](std::size_t node) {
     std::vector<double> line(radial.rows());
     if (problem.temperature) problem.temperature(mesh.surface().nodes()[node].axes[2], radial, line);
-    std::copy(line.begin(), line.end(), &values[node * radial.stride()]);
+    std::ranges::copy(line, &values[node * radial.stride()]);
   });
   set_temperature(values);
   if (problem.starts_at_boundaries) hold_boundaries();

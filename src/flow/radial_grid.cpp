@@ -36,7 +36,7 @@ RadialGrid::RadialGrid(const Domain& domain, const Rheology& rheology)
     if (radius <= bounds_.front() || radius >= bounds_.back()) continue;
     const auto [layer, at] = find(radius);
     double& nearest = bounds_[layer + (at > 0 ? 1 : 0)];
-    if (std::abs(at) > 0.5 && std::find(fixed.begin(), fixed.end(), nearest) == fixed.end()) {
+    if (std::abs(at) > 0.5 && std::ranges::find(fixed, nearest) == fixed.end()) {
       nearest = radius;
     } else if (std::abs(at) < 0.8) {
       bounds_.insert(bounds_.begin() + layer + 1, radius);
@@ -65,9 +65,9 @@ void RadialGrid::add_sheet(double radius, double amount, std::span<double> line)
 void RadialGrid::add_profile(const std::function<double(double)>& profile, std::vector<double> breaks,
                              std::span<double> line) const {
   const double low = std::max(breaks.front(), bounds_.front()), high = std::min(breaks.back(), bounds_.back());
-  breaks.insert(breaks.end(), bounds_.begin(), bounds_.end());
+  breaks.append_range(bounds_);
   std::erase_if(breaks, [&](double radius) { return radius < low || radius > high; });
-  std::sort(breaks.begin(), breaks.end());
+  std::ranges::sort(breaks);
   for (std::size_t i = 0; i + 1 < breaks.size(); ++i) {
     const double half = (breaks[i + 1] - breaks[i]) / 2;
     for (int point = -1; point <= 1 && half > 0; ++point) {  // Gauss's rule

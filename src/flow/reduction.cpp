@@ -47,7 +47,7 @@ std::vector<double> Reduction::sum(int together) {
 
 double Reduction::maximum() {
   const std::vector<float> values = fold(true);
-  return ranks_.max(values.empty() ? 0 : *std::max_element(values.begin(), values.end()));
+  return ranks_.max(values.empty() ? 0 : *std::ranges::max_element(values));
 }
 
 }  // namespace lehmann::flow

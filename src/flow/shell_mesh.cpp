@@ -64,7 +64,7 @@ std::vector<Neighbour> shared_lines(std::span<const Neighbour> neighbours, int w
 std::vector<float> as_lines(std::initializer_list<std::span<const double>> rows, int stride) {
   std::vector<float> lines;
   for (const std::span<const double> line : rows) {
-    lines.insert(lines.end(), line.begin(), line.end());
+    lines.append_range(line);
     lines.resize(lines.size() + stride - line.size());
   }
   return lines;

@@ -43,7 +43,7 @@ std::optional<Surface> Surface::coarser() const {
       for (int i = first[0]; i <= first[1]; ++i) {
         std::vector<int>& ranks = holders[coarse->cell_at(cell.face, i, j)];
         for (const int rank : holders_[number]) {
-          if (std::find(ranks.begin(), ranks.end(), rank) == ranks.end()) ranks.push_back(rank);
+          if (std::ranges::find(ranks, rank) == ranks.end()) ranks.push_back(rank);
         }
       }
     }
@@ -52,13 +52,13 @@ std::optional<Surface> Surface::coarser() const {
 }
 
 int Surface::own_cell(int number) const {
-  return static_cast<int>(std::lower_bound(cells_.begin(), cells_.end(), number) - cells_.begin());
+  return static_cast<int>(std::ranges::lower_bound(cells_, number) - cells_.begin());
 }
 
 void Surface::take_part() {
   std::vector<int> own_nodes(grid_.directions().size(), -1);
   for (std::size_t cell = 0; cell < holders_.size(); ++cell) {
-    if (std::count(holders_[cell].begin(), holders_[cell].end(), ranks_.rank()) == 0) continue;
+    if (std::ranges::count(holders_[cell], ranks_.rank()) == 0) continue;
     cells_.push_back(static_cast<int>(cell));
     for (const int node : grid_.cells()[cell].nodes) own_nodes[node] = 0;
   }

@@ -36,7 +36,7 @@ TemperatureField temperature_of_model(DensitySource source, const Scales& scales
       if (!source.density_per_speed) return (here.density - mean.density) / slope;
       return mean.density * *source.density_per_speed * (voigt_average(here).vsv / voigt_average(mean).vsv - 1) / slope;
     };
-    std::fill(line.begin(), line.end(), background);
+    std::ranges::fill(line, background);
     radial.add_profile(anomaly, breaks, line);
   };
 }

@@ -1,6 +1,7 @@
 #include "flow/viscosity.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 namespace lehmann::flow {
 namespace {
@@ -13,8 +14,9 @@ std::vector<float> tables_of_law(const RadialGrid& radial, const Rheology& rheol
   std::vector<float> tables(static_cast<std::size_t>(law_tables) * 3 * layers);
   for (int k = 0; k < layers; ++k) {
     const double middle = radial.radii()[radial.row(k, 1)];
-    const ViscosityLayer& law = *std::find_if(rheology.layers.begin(), rheology.layers.end() - 1,
-                                              [&](const ViscosityLayer& layer) { return layer.bottom < middle; });
+    const ViscosityLayer& law =
+        *std::ranges::find_if(rheology.layers | std::views::take(rheology.layers.size() - 1),
+                              [&](const ViscosityLayer& layer) { return layer.bottom < middle; });
     for (int level = 0; level < 3; ++level) {
       const auto put = [&](int table, double value) { tables[(3 * table + level) * layers + k] = finite(value); };
       const double depth = 1 - radial.radii()[radial.row(k, level)];

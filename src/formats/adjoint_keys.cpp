@@ -36,7 +36,7 @@ std::string component_list(std::string_view text) {
   std::string letters;
   for (const unsigned char character : text) {
     const char letter = static_cast<char>(std::toupper(character));
-    if (component_letters.find(letter) == std::string::npos || letters.find(letter) != std::string::npos) return {};
+    if (!component_letters.contains(letter) || letters.contains(letter)) return {};
     letters += letter;
   }
   return letters;

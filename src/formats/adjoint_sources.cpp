@@ -37,7 +37,7 @@ void add_along(Vec3 direction, const std::vector<float>& samples, AdjointSource&
 
 void check_components(const RunDirectory& run, const TraceStore& store, const Station& station) {
   const auto has_any = [&](std::string_view letters) {
-    return std::any_of(letters.begin(), letters.end(), [&](char letter) { return store.has(station, letter); });
+    return std::ranges::any_of(letters, [&](char letter) { return store.has(station, letter); });
   };
   const Place place{station_file(run.path, run.parameters), station.line};
   if (!has_any(component_letters)) {
@@ -59,7 +59,7 @@ StationSources read_station_sources(const RunDirectory& run, const TraceStore& s
   for (const char component : component_letters) {
     if (!store.has(station, component)) continue;
     const StoredTrace trace = store.read(station, component);
-    if (std::all_of(trace.samples.begin(), trace.samples.end(), [](float value) { return value == 0; })) continue;
+    if (std::ranges::all_of(trace.samples, [](float value) { return value == 0; })) continue;
     const TimeGrid grid = intended_grid(run, trace.grid);
     if (std::abs(grid.start - trace.grid.start) > grid.interval / 2) result.retimed_file = trace.file;
     if (result.sources.empty() || !is_same_grid(result.sources.back().grid, grid)) {
@@ -83,10 +83,8 @@ std::vector<AdjointSource> read_adjoint_sources(const RunDirectory& run, std::sp
       diagnostics);
 
   std::vector<AdjointSource> sources;
-  for (StationSources& station : read)
-    std::move(station.sources.begin(), station.sources.end(), back_inserter(sources));
-  const auto retimed =
-      std::find_if(read.begin(), read.end(), [](const auto& one) { return !one.retimed_file.empty(); });
+  for (StationSources& station : read) std::ranges::move(station.sources, back_inserter(sources));
+  const auto retimed = std::ranges::find_if(read, [](const auto& one) { return !one.retimed_file.empty(); });
   if (retimed != read.end()) {
     diagnostics.warning({retimed->retimed_file},
                         fmt::format("has a seismogram's length and interval but not its first time: it and any others "

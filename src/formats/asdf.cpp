@@ -16,9 +16,7 @@ namespace {
 constexpr std::string_view synthetic_location = "S3";
 
 /// Readers split ASDF's names at dots and at double underscores.
-std::string asdf_code(std::string_view name) {
-  return percent_encoded(name, name.find("__") == std::string_view::npos ? "_-+" : "-+");
-}
+std::string asdf_code(std::string_view name) { return percent_encoded(name, !name.contains("__") ? "_-+" : "-+"); }
 
 class AsdfFile : public JointFile {
  public:

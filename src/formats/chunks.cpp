@@ -33,8 +33,7 @@ int nex_for_period(const Parameters& parameters, double width, double radius, Di
 
 double cutoff_depth(const Parameters& parameters, const NamedModel& model, Diagnostics& diagnostics) {
   double depth = parameters.number("REGIONAL_MESH_CUTOFF_DEPTH");
-  const std::size_t level = std::lower_bound(nominal_cutoff_depths.begin(), nominal_cutoff_depths.end(), depth) -
-                            nominal_cutoff_depths.begin();
+  const std::size_t level = std::ranges::lower_bound(nominal_cutoff_depths, depth) - nominal_cutoff_depths.begin();
   if (level < model.cutoff_depths.size()) depth = model.cutoff_depths[level];
 
   const RadialModel& reference = model.earth.reference();

@@ -93,7 +93,7 @@ std::vector<double> read_radii(const CitcomsKeys& keys, int spacing, int cells) 
     for (double& number : numbers) number = std::floor(number);
   }
   const auto ascends = [](const std::vector<double>& list) {
-    return std::adjacent_find(list.begin(), list.end(), std::greater_equal()) == list.end();
+    return std::ranges::adjacent_find(list, std::greater_equal()) == list.end();
   };
   if (ascends(numbers) && ascends(radii) && numbers.front() == 1 && numbers.back() == nodes)
     return radii_through(numbers, radii);

@@ -69,7 +69,7 @@ std::filesystem::path read_folder(const CitcomsKeys& keys, const std::string& ke
 
 std::string read_name(const CitcomsKeys& keys, const std::string& key, const std::string& otherwise) {
   const std::string name = keys.text(key);
-  if (name.find('/') != std::string::npos) keys.refuse(key, "has a folder in it", "a name; datadir takes the folder");
+  if (name.contains('/')) keys.refuse(key, "has a folder in it", "a name; datadir takes the folder");
   return name.empty() ? otherwise : name;
 }
 

@@ -76,9 +76,7 @@ const std::vector<std::string>& known_citcoms_keys() {
   return known;
 }
 
-bool is_citcoms_key(std::string_view word) {
-  return std::count(known_citcoms_keys().begin(), known_citcoms_keys().end(), word) > 0;
-}
+bool is_citcoms_key(std::string_view word) { return std::ranges::count(known_citcoms_keys(), word) > 0; }
 
 std::vector<std::string_view> comma_parts(std::string_view list) {
   std::vector<std::string_view> parts;
@@ -151,7 +149,7 @@ void CitcomsKeys::check_spelling(const std::string& key, const Place& place) con
   if (is_citcoms_key(key)) return;
   const std::string remark = fmt::format("{} is not a key{}", in_quotes(key), suggestion(key, known_citcoms_keys()));
   const auto differs_by_case = [&](const std::string& known) { return lower_case(known) == lower_case(key); };
-  if (std::any_of(known_citcoms_keys().begin(), known_citcoms_keys().end(), differs_by_case)) {
+  if (std::ranges::any_of(known_citcoms_keys(), differs_by_case)) {
     diagnostics_.error(place, remark, "keys in the letter case of CitcomS's manual");
   } else {
     diagnostics_.warning(place, remark);
@@ -194,7 +192,7 @@ int CitcomsKeys::integer(const std::string& key, int otherwise, int least, int m
 int CitcomsKeys::choice(const std::string& key, int otherwise, std::initializer_list<int> allowed) const {
   const std::string word = lower_case(text(key, std::to_string(otherwise)));
   const std::optional<double> value = word == "on" ? 1 : word == "off" ? 0 : parse_number(word);
-  if (value && std::count(allowed.begin(), allowed.end(), *value) > 0) return static_cast<int>(*value);
+  if (value && std::ranges::count(allowed, *value) > 0) return static_cast<int>(*value);
   refuse(key, "is not supported", fmt::format("{}", fmt::join(allowed, ", ")));
   return otherwise;
 }

@@ -175,7 +175,7 @@ std::vector<StationObservations> read_observations(const RunDirectory& run, std:
 void check_observed_coverage(const RunDirectory& run, const std::vector<StationObservations>& observations,
                              Diagnostics& diagnostics, const GivenObservations& given) {
   const auto is_unused = [](const StationObservations& station) { return station.traces.empty(); };
-  const auto unused = static_cast<std::size_t>(std::count_if(observations.begin(), observations.end(), is_unused));
+  const auto unused = static_cast<std::size_t>(std::ranges::count_if(observations, is_unused));
   const Place place = given.traces ? Place{} : run.parameters.place("OBSERVED_PATH");
   const std::string name = given.traces ? given_traces_name : run.parameters.statement("OBSERVED_PATH");
   if (unused == observations.size()) {
@@ -185,7 +185,7 @@ void check_observed_coverage(const RunDirectory& run, const std::vector<StationO
                      fmt::format("{} with some of the stations, components and windows asked for", holder));
   }
   if (unused > 0 && !given.windows && run.parameters.text("WINDOW_FILE").empty()) {
-    const auto first = std::find_if(observations.begin(), observations.end(), is_unused) - observations.begin();
+    const auto first = std::ranges::find_if(observations, is_unused) - observations.begin();
     diagnostics.warning(place, fmt::format("{} has nothing for {} of the stations, first for {}", name, unused,
                                            run.stations[first].code()));
   }
@@ -194,7 +194,7 @@ void check_observed_coverage(const RunDirectory& run, const std::vector<StationO
 std::filesystem::path misfit_table_path(const RunDirectory& run) { return run.output_folder() / "misfit.txt"; }
 
 double write_misfit_table(const RunDirectory& run, std::vector<MeasuredWindow> windows) {
-  std::stable_sort(windows.begin(), windows.end(), [](const auto& a, const auto& b) { return a.station < b.station; });
+  std::ranges::stable_sort(windows, [](const auto& a, const auto& b) { return a.station < b.station; });
   double total = 0;
   std::string rows;
   for (const auto& [station, component, window, found] : windows) {

@@ -20,7 +20,7 @@ double PointSource::size() const {
 
 double Event::earliest_shift() const {
   const auto is_earlier = [](const PointSource& a, const PointSource& b) { return a.time_shift < b.time_shift; };
-  return std::min_element(sources.begin(), sources.end(), is_earlier)->time_shift;
+  return std::ranges::min_element(sources, is_earlier)->time_shift;
 }
 
 Instant Event::time_zero() const {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -40,7 +41,7 @@ class CaseReader {
     stage([&] { read_medium(); });
     stage([&] { model_.labels = volumes().labels(model_.cells_needed(ranks_), model_.materials.size()); });
     const auto& all = model_.materials;
-    const bool is_valid = std::all_of(all.begin(), all.end(), std::mem_fn(&fdtd::Material::has_valid_poisson_ratio));
+    const bool is_valid = std::ranges::all_of(all, std::mem_fn(&fdtd::Material::has_valid_poisson_ratio));
     const double limit = is_valid ? step_limit() : uniform_limit();
     return {std::move(model_.materials), limit, is_valid};
   }
@@ -83,16 +84,15 @@ class CaseReader {
   void read_medium() {
     model_.frequency = arguments_.positive("Frequency", {}, "Hz");
     model_.spacing = arguments_.positive("SpatialStep", {}, "m");
-    safety_ = arguments_.number(
-        "AlphaCFL", 0.99, [](double a) { return a > 0 && a <= 1; }, "above 0, and at most 1");
+    safety_ = arguments_.number("AlphaCFL", 0.99, [](double a) { return a > 0 && a <= 1; }, "above 0, and at most 1");
     model_.materials = read_material_table(arguments_, model_.frequency);
     const std::string what = fmt::format("a volume of 1 to {} cells along each axis", most_cells_along);
     const NamedArgument* map = arguments_.array("MaterialMap", 3, what);
     if (map == nullptr) return;
-    if (map->size() == 0 || *std::max_element(map->shape.begin(), map->shape.end()) > most_cells_along) {
+    if (map->size() == 0 || *std::ranges::max_element(map->shape) > most_cells_along) {
       return arguments_.error("MaterialMap has the shape " + shape_text(map->shape), what);
     }
-    std::copy(map->shape.begin(), map->shape.end(), model_.cells.begin());
+    std::ranges::copy(map->shape, model_.cells.begin());
     if (ranks_.size() > model_.most_ranks()) {
       return arguments_.error(fmt::format("{} ranks cannot share {} planes along x", ranks_.size(), model_.cells[0]),
                               fmt::format("up to {} ranks", model_.most_ranks()));
@@ -103,11 +103,11 @@ class CaseReader {
   void read_boundary() {
     fdtd::Boundary& boundary = model_.boundary;
     boundary.thickness = arguments_.integer("NDelta", 12, 1, most_cells_along);
-    boundary.reflection = arguments_.number(
-        "ReflectionLimit", 1e-5, [](double r) { return r > 0 && r <= 1; }, "above 0, and at most 1");
+    boundary.reflection =
+        arguments_.number("ReflectionLimit", 1e-5, [](double r) { return r > 0 && r <= 1; }, "above 0, and at most 1");
     boundary.has_free_surface = arguments_.flag("FreeSurface", false);
     boundary.extends_materials = arguments_.flag("ExtendMaterials", boundary.has_free_surface);
-    const int shortest = *std::min_element(model_.cells.begin(), model_.cells.end());
+    const int shortest = *std::ranges::min_element(model_.cells);
     if (shortest > 0 && (model_.interior().cells() == 0 || shortest < 6)) {
       arguments_.error(fmt::format("NDelta = {} leaves no room in a grid of {} cells", boundary.thickness,
                                    fmt::join(model_.cells, " x ")),
@@ -118,14 +118,14 @@ class CaseReader {
   std::vector<fdtd::Field> fields(const std::string& name, const std::vector<std::string>& fallback) {
     const std::vector<std::string> words = arguments_.texts(name, fallback);
     for (const std::string& word : words) {
-      if (std::count(fdtd_field_names.begin(), fdtd_field_names.end(), word) > 0) continue;
+      if (std::ranges::count(fdtd_field_names, word) > 0) continue;
       arguments_.error(
           fmt::format("{} names the unknown field \"{}\"{}", name, word, suggestion(word, fdtd_field_names)),
           fmt::format("{}", fmt::join(fdtd_field_names, ", ")));
     }
     std::vector<fdtd::Field> named;
     for (std::size_t n = 0; n < fdtd_field_names.size(); ++n) {
-      if (std::count(words.begin(), words.end(), fdtd_field_names[n]) > 0) named.push_back(static_cast<fdtd::Field>(n));
+      if (std::ranges::count(words, fdtd_field_names[n]) > 0) named.push_back(static_cast<fdtd::Field>(n));
     }
     if (words.empty() && name == "SelMapsRMSPeakList") arguments_.error(name + " is empty", "at least one field");
     return named;
@@ -143,16 +143,15 @@ class CaseReader {
     recording.every = arguments_.integer("SensorSubSampling", 2, 1, most_fdtd_steps);
     first_sample_ = arguments_.integer("SensorStart", 0, 0, most_fdtd_steps);
     recording.snapshot_interval =
-        std::max(0.0, arguments_.number(
-                          "IntervalSnapshots", -1, [](double) { return true; }, "a time in s, or -1"));
+        std::max(0.0, arguments_.number("IntervalSnapshots", -1, [](double) { return true; }, "a time in s, or -1"));
   }
 
   /// Tiles leave a launch no shape, so only the product counts. 0 stands for automatic.
   double launch_size(const std::string& name) {
     const std::vector<double> sizes = arguments_.numbers(name, 3);
-    if (std::all_of(sizes.begin(), sizes.end(), [](double size) { return size == -1; })) return 0;
+    if (std::ranges::all_of(sizes, [](double size) { return size == -1; })) return 0;
     const auto is_size = [](double size) { return size >= 1 && size <= most_fdtd_steps && size == std::floor(size); };
-    if (sizes.size() == 3 && std::all_of(sizes.begin(), sizes.end(), is_size)) return sizes[0] * sizes[1] * sizes[2];
+    if (sizes.size() == 3 && std::ranges::all_of(sizes, is_size)) return sizes[0] * sizes[1] * sizes[2];
     arguments_.error(fmt::format("{} = [{}] is not a size", name, fmt::join(sizes, ", ")),
                      "three positive whole numbers, or -1 for all three");
     return 0;
@@ -189,7 +188,7 @@ class CaseReader {
         }
       }
     }
-    needed.insert(needed.end(), weights_.begin(), weights_.end());
+    needed.append_range(weights_);
     if (arguments_.has("ReflectorMask")) needed.emplace_back("ReflectorMask");
     if (zones_ > 1) needed.emplace_back("SPP_VolumeFraction");
     for (const std::string& name : needed) volumes().check_shape(name);
@@ -205,7 +204,7 @@ class CaseReader {
     std::vector<fdtd::CellSource>& cells = problem_.sources.cells;
     if (arguments_.has("SourceMap")) cells = reader.sources(functions_->shape[0], weights_);
     const auto is_idle = [inside = model_.interior()](const auto& source) { return !inside.contains(source.cell); };
-    if (!cells.empty() && std::all_of(cells.begin(), cells.end(), is_idle)) {
+    if (!cells.empty() && std::ranges::all_of(cells, is_idle)) {
       warn("all sources of SourceMap lie in the absorbing layer, where they do nothing");
     }
     if (arguments_.has("MomentSources")) read_moments();

@@ -15,7 +15,7 @@ constexpr std::size_t most_materials = 1'000'000'000;  // twice as many labels f
 std::vector<double> quality_factors(NamedArguments& arguments, std::size_t rows) {
   std::vector<double> factors = arguments.numbers("QCorrection", rows);
   const auto is_positive = [](double factor) { return factor > 0 && std::isfinite(factor); };
-  if ((factors.size() > 1 && factors.size() < rows) || !std::all_of(factors.begin(), factors.end(), is_positive)) {
+  if ((factors.size() > 1 && factors.size() < rows) || !std::ranges::all_of(factors, is_positive)) {
     arguments.error(fmt::format("QCorrection = {} does not suit {} materials", fmt::join(factors, ", "), rows),
                     "a positive number, or one for each material");
     factors.clear();
@@ -71,7 +71,7 @@ std::vector<fdtd::Material> read_material_table(NamedArguments& arguments, doubl
     materials[row] = {entry[0], fdtd::fit_wave_law(entry[1], entry[3], qualities[row][0], keeps_speed),
                       fdtd::fit_wave_law(entry[2], entry[4], qualities[row][1], keeps_speed)};
   });
-  const auto gaining = std::find_if(materials.begin(), materials.end(), std::mem_fn(&fdtd::Material::gains_energy));
+  const auto gaining = std::ranges::find_if(materials, std::mem_fn(&fdtd::Material::gains_energy));
   if (gaining != materials.end()) {
     arguments.diagnostics.warning(
         arguments.place,

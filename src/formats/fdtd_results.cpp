@@ -45,7 +45,7 @@ void write_sensors(const hdf5::Group& root, const fdtd::Problem& problem,
   const std::vector<double> times = problem.times_of(problem.sensor_steps());
   group.write("time", times).set_text("units", "s");
   std::vector<std::int32_t> cells;
-  for (const fdtd::Index& cell : recording.sensors) cells.insert(cells.end(), cell.begin(), cell.end());
+  for (const fdtd::Index& cell : recording.sensors) cells.append_range(cell);
   group.write("cell_ijk", cells, {recording.sensors.size(), 3}).set_text("units", "cells");
   for (std::size_t n = 0; n < traces.size(); ++n) {
     const fdtd::Field field = recording.sensor_fields[n];

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -27,7 +28,7 @@ auto whole_up_to(std::size_t highest) {
 template <class T>
 std::vector<T> joined_planes(const std::vector<std::vector<T>>& planes) {
   std::vector<T> all;
-  for (const std::vector<T>& plane : planes) all.insert(all.end(), plane.begin(), plane.end());
+  for (const std::vector<T>& plane : planes) all.append_range(plane);
   return all;
 }
 
@@ -62,7 +63,7 @@ void VolumeReader::scan(const std::string& name, const Box& wanted, IsAllowed is
       faults[n] = &*fault - batch_.values.data();
     };
     parallel_for(faults.size(), take_plane, 1);
-    if (const std::size_t fault = *std::min_element(faults.begin(), faults.end()); fault < box.cells()) {
+    if (const std::size_t fault = *std::ranges::min_element(faults); fault < box.cells()) {
       return arguments_.error(
           fmt::format("{}[{}] = {} is out of range", name, fmt::join(box.cell_at(fault), ", "), batch_.values[fault]),
           allowed);
@@ -90,8 +91,7 @@ fdtd::Volume<std::uint8_t> VolumeReader::reflectors(const Box& wanted) {
 }
 
 fdtd::Volume<double> VolumeReader::fractions() {
-  return kept<double>(
-      "SPP_VolumeFraction", grid_, [](double value) { return value >= 0 && value <= 1; }, "0 to 1");
+  return kept<double>("SPP_VolumeFraction", grid_, [](double value) { return value >= 0 && value <= 1; }, "0 to 1");
 }
 
 std::vector<fdtd::CellSource> VolumeReader::sources(std::size_t functions, const std::vector<std::string>& weights) {
@@ -121,8 +121,8 @@ void VolumeReader::weigh(std::span<fdtd::CellSource> sources, const std::string&
   scan(
       name, round, [](double) { return true; }, {},
       [&](const Box& plane, std::span<const double> values) {
-        auto source = std::partition_point(sources.begin(), sources.end(),
-                                           [&](const auto& other) { return other.cell[0] < plane.first[0]; });
+        auto source =
+            std::ranges::partition_point(sources, [&](const auto& other) { return other.cell[0] < plane.first[0]; });
         for (; source != sources.end() && plane.contains(source->cell); ++source) {
           source->weights.at(which) = values[plane.offset(source->cell)];
         }

@@ -10,7 +10,7 @@ namespace lehmann {
 
 std::string read_text_file(const std::string& file, std::size_t most_bytes) {
   std::string text = read_limited_text(file, most_bytes);
-  if (text.find('\0') != std::string::npos) {
+  if (text.contains('\0')) {
     throw InputError({file}, "has zero bytes in it: is it binary, or UTF-16?", "text in ASCII or UTF-8");
   }
   constexpr std::string_view no_break_space = "\xC2\xA0";
@@ -28,7 +28,7 @@ std::vector<Line> content_lines(std::string_view text) {
 
 std::vector<std::string_view> split_columns(std::string_view line, std::size_t expected) {
   std::vector<std::string_view> columns = split_words(line);
-  const auto commas = static_cast<std::size_t>(std::count(line.begin(), line.end(), ','));
+  const auto commas = static_cast<std::size_t>(std::ranges::count(line, ','));
   if (columns.size() < expected && commas + 1 >= expected) {
     columns.clear();
     for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {

@@ -55,7 +55,7 @@ void write_flow_picture(const FlowInput& input, const flow::Convection& convecti
       break;
     }
   }
-  std::reverse(frames.begin(), frames.end());
+  std::ranges::reverse(frames);
   vtk::write_movie(input.folder / fmt::format("{}.{}.pvd", input.name, kind), frames);
 }
 

@@ -20,10 +20,9 @@ constexpr SliceRegion gll_region = SliceRegion::crust_and_mantle;
 std::vector<int> mantle_elements(const Lattice& lattice, const Partition& slice) {
   const std::vector<SliceRegion> regions = slice_regions(lattice);
   std::vector<int> elements(slice.elements.size());
-  std::iota(elements.begin(), elements.end(), 0);
+  std::ranges::iota(elements, 0);
   std::erase_if(elements, [&](int e) { return regions[slice.elements[e].layer] != gll_region; });
-  std::stable_sort(elements.begin(), elements.end(),
-                   [&](int a, int b) { return slice.elements[a].layer < slice.elements[b].layer; });
+  std::ranges::stable_sort(elements, [&](int a, int b) { return slice.elements[a].layer < slice.elements[b].layer; });
   return elements;
 }
 
@@ -43,8 +42,7 @@ void check_model_values(const std::filesystem::path& file, std::string_view name
                       : name.starts_with('G') ? Range{-1, 1, "as a fraction of mu0"}
                       : name == "eta"         ? Range{-1e9, 1e9, "without unit"}
                                               : Range{0.01F, 50, name == "rho" ? "g/cm³" : "km/s"};
-  const auto bad =
-      std::find_if(values.begin(), values.end(), [&](float v) { return v < range.lowest || v > range.highest; });
+  const auto bad = std::ranges::find_if(values, [&](float v) { return v < range.lowest || v > range.highest; });
   if (bad == values.end()) return;
   throw InputError({file.string()},
                    fmt::format("{} = {} in element {} is out of range", name, *bad,
@@ -242,7 +240,7 @@ void GllModel::replace_element(std::span<const FieldValues> fields, int slice, s
       layer.points[at] = point_model(stable);
       if (!azimuthal_) continue;
       const Stiffness extra = stiffness_from(sample);
-      std::copy(extra.begin(), extra.end(), layer.extra[at].begin());
+      std::ranges::copy(extra, layer.extra[at].begin());
     }
   }
 }

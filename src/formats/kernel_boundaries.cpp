@@ -25,8 +25,7 @@ std::string boundary_name(const RadialModel& reference, const Lattice& lattice, 
   const std::vector<int> all = discontinuities(lattice, reference);
   for (const int nominal : {400, 670}) {
     const auto distance = [&](int above) { return std::abs(depth_of(above) - nominal); };
-    const auto nearest =
-        std::min_element(all.begin(), all.end(), [&](int a, int b) { return distance(a) < distance(b); });
+    const auto nearest = std::ranges::min_element(all, [&](int a, int b) { return distance(a) < distance(b); });
     if (*nearest == layer && distance(layer) <= 30) return fmt::format("d{}", nominal);
   }
   return fmt::format("d{:g}", depth_of(layer));
@@ -34,8 +33,8 @@ std::string boundary_name(const RadialModel& reference, const Lattice& lattice, 
 
 /// Null if the element's bottom is not on a discontinuity.
 const BoundarySensitivity* face_under(const Sensitivity& sensitivity, std::size_t element) {
-  const auto found = std::partition_point(sensitivity.boundaries.begin(), sensitivity.boundaries.end(),
-                                          [&](const auto& face) { return face.element < static_cast<int>(element); });
+  const auto found = std::ranges::partition_point(
+      sensitivity.boundaries, [&](const auto& face) { return face.element < static_cast<int>(element); });
   return found != sensitivity.boundaries.end() && found->element == static_cast<int>(element) ? &*found : nullptr;
 }
 
@@ -56,7 +55,7 @@ void add_boundary_files(const RadialModel& reference, const Mesh& mesh, const Me
                         const Sensitivity& sensitivity, std::vector<KernelFile>& files) {
   const auto kernel = [&](std::size_t element, std::span<float> values) {
     const std::array<float, 25>& height = face_under(sensitivity, element)->height;
-    std::transform(height.begin(), height.end(), values.begin(), [](float k) { return boundary_file_factor * k; });
+    std::ranges::transform(height, values.begin(), [](float k) { return boundary_file_factor * k; });
   };
   const auto points = [&](std::size_t element, std::span<float> values) {
     fill_face_points(model.shapes[element], reference.radius(), values);

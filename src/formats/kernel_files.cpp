@@ -54,7 +54,7 @@ void fill_source_mask(const RunDirectory& run, const Mesh& mesh, std::size_t ele
   const Shape shape = undeformed_shape(mesh.lattice, mesh.element(element));
   const Frame middle = shape.at({});
   const double reach = 5 * width + norm(middle.tangents[0]) + norm(middle.tangents[1]) + norm(middle.tangents[2]);
-  std::fill(values.begin(), values.end(), 1);
+  std::ranges::fill(values, 1);
   for (const Source& source : run.sources) {
     const Vec3 position = (radius - source.site.depth) * source.site.direction;
     if (norm(position - middle.position) > reach) continue;
@@ -70,7 +70,7 @@ void fill_source_mask(const RunDirectory& run, const Mesh& mesh, std::size_t ele
 std::vector<KernelFile> kernel_files(const RunDirectory& run, const Mesh& mesh, const MeshModel& model,
                                      const Sensitivity& sensitivity) {
   std::vector<SliceRegion> regions = slice_regions(mesh.lattice);
-  regions.erase(std::unique(regions.begin(), regions.end()), regions.end());
+  regions.erase(std::ranges::unique(regions).begin(), regions.end());
   std::vector<KernelFile> files;
   for (const SliceRegion region : regions) {
     for (const KernelFormula& formula : kernel_formulas(run.parameters, region)) {

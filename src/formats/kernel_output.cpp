@@ -60,7 +60,7 @@ LayerValues tabulate_kernel(const KernelFile& file, const Mesh& mesh, const Mesh
     if (regions[layer] != file.region) continue;
     const std::vector<int>& own = model.layers[layer].elements;
     const auto from = [&](std::int64_t number) {
-      return std::lower_bound(own.begin(), own.end(), number - mesh.partition.first_element);
+      return std::ranges::lower_bound(own, number - mesh.partition.first_element);
     };
     std::vector<int> elements(from(part.begin), from(part.end));
     if (file.holds) std::erase_if(elements, std::not_fn(file.holds));
@@ -124,8 +124,8 @@ void write_kernels(const RunDirectory& run, const Mesh& mesh, const MeshModel& m
       const LayerValues own = tabulate_kernel(files[f], mesh, model, writers.part(slice, ranks.rank()));
       std::vector<float> values;
       for (std::size_t layer = 0; layer < own.size(); ++layer) {
-        values.insert(values.end(), own[layer].begin(), own[layer].end());
-        if (is_last) values.insert(values.end(), received[f][layer].begin(), received[f][layer].end());
+        values.append_range(own[layer]);
+        if (is_last) values.append_range(received[f][layer]);
       }
       SliceFiles{kernel_folder(run), slice, files[f].region}.write_values(files[f].name, values);
     }

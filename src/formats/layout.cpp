@@ -43,6 +43,7 @@ std::string chunk_outline(const RunDirectory& run, int chunk) {
 std::string layout_geojson(const RunDirectory& run) {
   constexpr int format_version = 1;
   std::vector<std::string> features;
+  features.reserve(run.event.sources.size());
   for (const PointSource& source : run.event.sources) {
     features.push_back(geojson_feature("Point", geojson_position(source.location.latitude, source.location.longitude),
                                        fmt::format(R"("kind": "source", "depth_km": {})", source.location.depth)));

@@ -63,6 +63,7 @@ void for_each_mesh_table(const Mesh& mesh, Model& model, Checksums& checksums, c
 /// One for each element, so that a rank can check just what it reads.
 std::vector<std::int64_t> element_checksums(const Mesh& mesh, const MeshModel& model) {
   std::vector<Checksum> of_uniform;
+  of_uniform.reserve(model.layers.size());
   for (const LayerModel& layer : model.layers) {
     of_uniform.push_back(layer.uniform ? Checksum().add(bytes_of(layer.points)) : Checksum());
   }

@@ -26,6 +26,7 @@ class ModelQuantities {
   template <class Terms>
   [[nodiscard]] std::vector<PictureValues> tabulate(std::size_t count, Terms terms) const {
     std::vector<PictureValues> tables;
+    tables.reserve(fields_.names.size());
     for (const std::string& name : fields_.names) tables.push_back({name, 1, std::vector<float>(count)});
     const auto fill = [&](std::size_t i) {
       Material sum{.eta = 0};
@@ -149,7 +150,7 @@ void write_slice(const RunDirectory& run, const Mesh& mesh, const MeshModel& mod
   const std::vector<SliceRegion> layer_regions = slice_regions(mesh.lattice);
   for (std::size_t i = 0; i < model.layers.size(); ++i) {
     Contents& contents = regions[layer_regions[i]];
-    contents.elements.insert(contents.elements.end(), model.layers[i].elements.begin(), model.layers[i].elements.end());
+    contents.elements.append_range(model.layers[i].elements);
     contents.general |= model.layers[i].symmetry == Symmetry::general;
   }
   for (auto& [name, contents] : regions) {
@@ -211,7 +212,7 @@ float reference_shear_modulus(const RadialModel& reference, const Layer& layer, 
 
 void write_mesh_picture(const RunDirectory& run, const Mesh& mesh, const MeshModel& model, const Communicator& ranks) {
   std::vector<int> elements(mesh.size());
-  std::iota(elements.begin(), elements.end(), 0);
+  std::ranges::iota(elements, 0);
   const Picture picture(mesh, model, elements, {.joined = false}, ranks);
   const auto material = [&](std::size_t i, auto add) {
     add(1, model.points(mesh, picture.points()[i].element)[picture.points()[i].local]);

@@ -32,10 +32,7 @@ struct Reference {
 constexpr auto extrapolated = RadialModel::Continuation::extrapolated;
 constexpr std::array<double, 7> stw105_depths{24.4, 80, 220, 410, 600, 650, 771};
 
-constexpr Reference on_isotropic_prem{.build =
-                                          [](bool one) {
-                                            return prem({false, one});
-                                          },
+constexpr Reference on_isotropic_prem{.build = [](bool one) { return prem({false, one}); },
                                       .continuation = extrapolated};
 constexpr Reference on_prem{.build = [](bool one) { return prem({true, one}); }, .continuation = extrapolated};
 constexpr Reference on_stw105{[](bool) { return stw105(); }, stw105_depths, extrapolated, 300};
@@ -73,7 +70,7 @@ struct Assembly {
 
   ModelPath use(const ModelPath& file, std::string_view role) {
     ModelPath path = (request.run_directory / file).lexically_normal();
-    if (std::find(files.begin(), files.end(), path) != files.end()) return path;
+    if (std::ranges::find(files, path) != files.end()) return path;
     notes.push_back(fmt::format("{}: {}", role, file.string()));
     files.push_back(path);
     return path;
@@ -106,7 +103,7 @@ struct Assembly {
   }
   [[nodiscard]] bool is_earth() const { return std::abs(reference.radius() - earth_radius) < 15; }
   void add(Overlay overlay) { heterogeneity.overlays.push_back(std::move(overlay)); }
-  void add_notes(const std::vector<std::string>& more) { notes.insert(notes.end(), more.begin(), more.end()); }
+  void add_notes(const std::vector<std::string>& more) { notes.append_range(more); }
 };
 
 using AssemblyStep = std::function<void(Assembly&)>;
@@ -253,7 +250,7 @@ constexpr std::array<std::pair<std::string_view, CrustChoice>, 5> crust_suffixes
                      fmt::format("MODEL = {} asks for the crust {}, which is not supported", request.name, crust),
                      "_onecrust, _1Dcrust, _crust1.0, _crust2.0 or _sglobecrust");
   }
-  std::stable_sort(roots.begin(), roots.end(), [&](const Recipe& a, const Recipe& b) {
+  std::ranges::stable_sort(roots, [&](const Recipe& a, const Recipe& b) {
     return edit_distance(root, lower_case(a.name)) < edit_distance(root, lower_case(b.name));
   });
   throw InputError(
@@ -271,12 +268,10 @@ Recipe parse_name(const ModelRequest& request) {
     return found;
   };
   const bool anisotropic_core = take("_aic"), general_mantle = take("_acm");
-  const auto* crust =
-      std::find_if(crust_suffixes.begin(), crust_suffixes.end(), [&](const auto& s) { return take(s.first); });
+  const auto* crust = std::ranges::find_if(crust_suffixes, [&](const auto& s) { return take(s.first); });
 
   const std::vector<Recipe> roots = root_recipes();
-  const auto found =
-      std::find_if(roots.begin(), roots.end(), [&](const Recipe& r) { return lower_case(r.name) == root; });
+  const auto found = std::ranges::find_if(roots, [&](const Recipe& r) { return lower_case(r.name) == root; });
   const bool is_gll = is_gll_root(root) && !request.gll_base.empty();
   if (found == roots.end() && !is_gll) refuse_name(request, root, roots);
   Recipe recipe =
@@ -417,7 +412,7 @@ void set_traits(NamedModel& model, const Recipe& recipe, bool own_reference) {
                                                     model.earth.reference().radius()) != Symmetry::isotropic;
   if (own_reference) return;
   model.icb_radius = model.earth.reference().inner_core_radius();
-  model.cutoff_depths.assign(reference.interface_depths.begin(), reference.interface_depths.end());
+  model.cutoff_depths.assign_range(reference.interface_depths);
   if (free_moho) model.cutoff_depths[0] = is_three_dimensional(recipe.crust) ? 35 : 40;
   if (is_three_dimensional(recipe.crust)) model.cutoff_depths[1] = 120;
 }

@@ -49,7 +49,7 @@ Movie::Movie(MovieScript script, const RunDirectory& run, const Discretization& 
   for (DeviceBuffer<Float4>& step : recent_) step = {device, points_.size(), "movie"};
   if (!integrates()) return;
   std::vector<int> places(points_.size());
-  std::iota(places.begin(), places.end(), 0);
+  std::ranges::iota(places, 0);
   every_place_ = {device, places, "movie"};
   sum_ = {device, places.size(), "movie"};
 }
@@ -145,7 +145,7 @@ void Movie::observe(const Simulation& simulation, Wavefield& field) {
   if (!needs(time, time_step)) return;
 
   const int count = static_cast<int>(points_.size());
-  std::rotate(recent_.begin(), recent_.begin() + 1, recent_.end());
+  std::ranges::rotate(recent_, recent_.begin() + 1);
   device_.launch(kernels::halo, "gather_points", count, points_, field.displacement(), recent_.back());
   if (integrates()) device_.launch(kernels::field, "add_forces", count, 0, every_place_, recent_.back(), sum_);
 

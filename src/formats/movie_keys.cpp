@@ -71,6 +71,7 @@ std::vector<MovieScript> movie_scripts(const RunDirectory& run, const Mesh& mesh
   std::vector<MovieScript> scripts;
   if (parameters.flag("MOVIE_SURFACE")) {
     std::vector<int> elements;
+    elements.reserve(mesh.surface.size());
     for (const Face face : mesh.surface) elements.push_back(face.element);
     scripts.push_back({run.output_folder(),
                        "movie_surface",
@@ -81,7 +82,7 @@ std::vector<MovieScript> movie_scripts(const RunDirectory& run, const Mesh& mesh
   }
   if (parameters.flag("MOVIE_VOLUME")) {
     std::vector<int> all(mesh.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     scripts.push_back({run.path / parameters.text("LOCAL_TMP_PATH"),
                        "movie_volume",
                        field,

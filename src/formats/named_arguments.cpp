@@ -21,7 +21,7 @@ std::string shape_text(const hdf5::Shape& shape) {
 
 void NamedArguments::check_names(std::span<const std::string> known) {
   for (const auto& [name, argument] : given) {
-    if (std::find(known.begin(), known.end(), name) != known.end()) continue;
+    if (std::ranges::find(known, name) != known.end()) continue;
     if (const std::string hint = suggestion(name, known); hint.empty()) {
       diagnostics.warning(place, fmt::format("{} is not an argument, and is ignored", name));
     } else {
@@ -70,8 +70,7 @@ double NamedArguments::number(const std::string& name, std::optional<double> fal
 }
 
 double NamedArguments::positive(const std::string& name, std::optional<double> fallback, const std::string& unit) {
-  return number(
-      name, fallback, [](double value) { return value > 0; }, "a positive number, in " + unit);
+  return number(name, fallback, [](double value) { return value > 0; }, "a positive number, in " + unit);
 }
 
 int NamedArguments::integer(const std::string& name, int fallback, int lowest, int highest) {
@@ -83,8 +82,7 @@ int NamedArguments::integer(const std::string& name, int fallback, int lowest, i
 }
 
 bool NamedArguments::flag(const std::string& name, bool fallback) {
-  return number(
-             name, fallback ? 1 : 0, [](double value) { return value == 0 || value == 1; }, "True or False") != 0;
+  return number(name, fallback ? 1 : 0, [](double value) { return value == 0 || value == 1; }, "True or False") != 0;
 }
 
 std::vector<std::string> NamedArguments::texts(const std::string& name, const std::vector<std::string>& fallback) {

@@ -32,13 +32,13 @@ std::vector<std::string_view> ndk_values(std::string_view text, const std::vecto
                                          const Place& line) {
   std::vector<std::string_view> words = split_words(text), columns;
   const auto is_number = [](std::string_view word) { return parse_number(word).has_value(); };
-  const auto after_numbers = std::find_if_not(words.begin(), words.end(), is_number);
+  const auto after_numbers = std::ranges::find_if_not(words, is_number);
   if (after_numbers - words.begin() == std::ssize(widths)) return words;
   for (const std::size_t width : widths) {
     columns.push_back(trimmed(text.substr(0, width)));
     text.remove_prefix(std::min(width, text.size()));
   }
-  if (std::all_of(columns.begin(), columns.end(), is_number)) return columns;
+  if (std::ranges::all_of(columns, is_number)) return columns;
   throw InputError(line,
                    fmt::format("{} comes after {} numbers",
                                after_numbers == words.end() ? "the line's end" : in_quotes(*after_numbers),
@@ -90,7 +90,7 @@ Event read_ndk_event(std::span<const Line> lines, const std::string& file, Diagn
 
 bool is_ndk(std::string_view text) {
   const std::vector<Line> lines = content_lines(text.substr(0, 1 << 16));
-  return std::any_of(lines.begin(), lines.end(), is_centroid_line);
+  return std::ranges::any_of(lines, is_centroid_line);
 }
 
 std::vector<ListedEvent> list_ndk_events(std::string_view text, const std::string& file) {

@@ -31,8 +31,8 @@ std::vector<std::vector<float>> read_float_records(const std::filesystem::path& 
   for (const std::string_view record : records) {
     if (record.size() != records.front().size() || record.size() % sizeof(float) != 0) break;
     std::vector<float>& values = lists.emplace_back(record.size() / sizeof(float));
-    std::copy(record.begin(), record.end(), reinterpret_cast<char*>(values.data()));
-    const auto bad = std::find_if(values.begin(), values.end(), [](float value) { return !std::isfinite(value); });
+    std::ranges::copy(record, reinterpret_cast<char*>(values.data()));
+    const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
     if (bad == values.end()) continue;
     throw InputError({path.string()},
                      fmt::format("value {} of record {} is {}", bad - values.begin() + 1, lists.size(), *bad),
@@ -68,6 +68,7 @@ class DistributionFiles {
     if (!exists(points_path_)) return std::nullopt;
     const std::vector<std::vector<float>> records = read_float_records(points_path_, 6);
     std::vector<Vec3> directions;
+    directions.reserve(records[0].size());
     for (std::size_t p = 0; p < records[0].size(); ++p) {
       directions.push_back(direction_at(pi / 2 - records[1][p], records[2][p]));
     }
@@ -139,7 +140,7 @@ std::vector<NoisePoint> read_noise_distribution(const RunDirectory& run, const D
   const DistributionFiles files(run);
   std::vector<NoisePoint> noise = uniform_noise(problem);
   std::vector<std::int64_t> places(noise.size());  // in the list
-  std::iota(places.begin(), places.end(), points_of_face * share.first);
+  std::ranges::iota(places, points_of_face * share.first);
   std::size_t listed = points_of_face * share.total;
   if (const std::optional<std::vector<Vec3>> other = files.other_points()) {
     std::vector<Vec3> own;
@@ -152,7 +153,7 @@ std::vector<NoisePoint> read_noise_distribution(const RunDirectory& run, const D
   std::vector<std::vector<std::size_t>> points_in(files.slices());
   for (std::size_t p = 0; p < places.size(); ++p) {
     if (places[p] < 0) continue;
-    points_in[std::upper_bound(starts.begin(), starts.end(), places[p]) - starts.begin() - 1].push_back(p);
+    points_in[std::ranges::upper_bound(starts, places[p]) - starts.begin() - 1].push_back(p);
   }
   for (int slice = 0; slice < files.slices(); ++slice) {
     if (points_in[slice].empty()) continue;
@@ -192,8 +193,7 @@ void write_noise_mask(const RunDirectory& run, const Discretization& problem, st
 
 KernelFile noise_strength_file(const Mesh& mesh, std::vector<double> kernel) {
   const auto fill = [&mesh, kernel = std::move(kernel)](std::size_t element, std::span<float> values) {
-    const auto is_before = [](Face face, std::size_t index) { return static_cast<std::size_t>(face.element) < index; };
-    const auto face = std::lower_bound(mesh.surface.begin(), mesh.surface.end(), element, is_before);
+    const auto face = std::ranges::lower_bound(mesh.surface, static_cast<int>(element), {}, &Face::element);
     if (face == mesh.surface.end() || static_cast<std::size_t>(face->element) != element) return;
     for (int p = 0; p < points_of_face; ++p) {
       values.last(points_of_face)[p] =

@@ -131,7 +131,7 @@ void write_generating_field(const RunDirectory& run, const GeneratingField& fiel
                             const Communicator& ranks) {
   const std::string recipe = recipe_text(generating_recipe(run));
   GeneratingHeader header{{}, share.total, recipe.size(), field.sampling, 0};
-  std::copy(generating_format.begin(), generating_format.end(), header.format.begin());
+  std::ranges::copy(generating_format, header.format.begin());
   header.checksum = header.checksum_with(recipe);
   SharedOutputFile file(generating_field_path(run), ranks);
   if (ranks.is_root()) {

@@ -112,8 +112,8 @@ TimeFunction read_noise_spectrum(const RunDirectory& run, NoiseInput& noise, Dia
   grid = {(dropped - excess) * grid.interval, grid.interval, static_cast<int>(samples.size())};
 
   const auto is_sound = [](float value) { return std::isfinite(value); };
-  if (samples.size() < 3 || !std::all_of(samples.begin(), samples.end(), is_sound) ||
-      std::all_of(samples.begin(), samples.end(), [](float value) { return value == 0; })) {
+  if (samples.size() < 3 || !std::ranges::all_of(samples, is_sound) ||
+      std::ranges::all_of(samples, [](float value) { return value == 0; })) {
     throw InputError({trace.file}, fmt::format("has no autocorrelation within the record of {:g} s", noise.duration),
                      "3 or more rows there, not all zero and all within single precision, with zero lag in the middle");
   }

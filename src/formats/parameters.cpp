@@ -113,7 +113,7 @@ void Parameters::refuse_bad_values(Diagnostics& diagnostics) {
         key->missing_feature.empty() ? !is_in_range(entry.value, *key) : entry.value != key->default_value;
     if (is_bad && has_effect(*key)) refused.push_back(key);
   }
-  std::sort(refused.begin(), refused.end(), [&](const Key* a, const Key* b) {
+  std::ranges::sort(refused, [&](const Key* a, const Key* b) {
     return std::pair(given_.at(a).place.line, a->name) < std::pair(given_.at(b).place.line, b->name);
   });
   for (const Key* key : refused) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
 
@@ -81,7 +83,7 @@ void Picture::write(const std::filesystem::path& folder, const std::string& name
   if (!points_.empty()) vtk::write_grid(folder / piece(ranks_.rank()), grid);
   if (!ranks_.is_root()) return;
   std::vector<std::string> pieces(drawing_ranks_.size());
-  std::transform(drawing_ranks_.begin(), drawing_ranks_.end(), pieces.begin(), piece);
+  std::ranges::transform(drawing_ranks_, pieces.begin(), piece);
   vtk::write_pieces(folder / file_name(name, ranks_.size()), pieces, grid.arrays);
 }
 

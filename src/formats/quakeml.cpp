@@ -14,7 +14,7 @@ namespace {
 
 std::string identifier_stem(const Event& event) {
   std::string name = percent_encoded(event.name.empty() ? "unnamed" : event.name, "_-.");
-  std::replace(name.begin(), name.end(), '%', '~');  // the schema has no percent sign
+  std::ranges::replace(name, '%', '~');  // the schema has no percent sign
   return "smi:local/" + name;
 }
 

@@ -26,7 +26,7 @@ using Elements = std::vector<const XmlElement*>;
 
 template <class Test>
 const XmlElement* first_that(const Elements& elements, Test test) {
-  const auto found = std::find_if(elements.begin(), elements.end(), [&](const XmlElement* one) { return test(*one); });
+  const auto found = std::ranges::find_if(elements, [&](const XmlElement* one) { return test(*one); });
   return found == elements.end() ? nullptr : *found;
 }
 
@@ -41,7 +41,7 @@ const XmlElement* with_type(const Elements& elements, std::string_view type) {
 }
 
 const XmlElement* first_present(const Elements& candidates) {
-  const auto found = std::find_if(candidates.begin(), candidates.end(), [](auto* one) { return one != nullptr; });
+  const auto found = std::ranges::find_if(candidates, [](auto* one) { return one != nullptr; });
   return found == candidates.end() ? nullptr : *found;
 }
 

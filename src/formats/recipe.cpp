@@ -55,9 +55,8 @@ Checksum sources_checksum(const Event& event) {
 bool shapes_forward_field(std::string_view name) {
   if (name == "PRINT_SOURCE_TIME_FUNCTION" || name.starts_with("NTSTEP_BETWEEN_")) return false;
   if (name == "HDUR_MOVIE") return true;
-  return std::any_of(key_groups().begin(), key_groups().end(), [&](const KeyGroup& group) {
-    return group.shapes_waves &&
-           std::any_of(group.keys.begin(), group.keys.end(), [&](const Key& key) { return key.name == name; });
+  return std::ranges::any_of(key_groups(), [&](const KeyGroup& group) {
+    return group.shapes_waves && std::ranges::any_of(group.keys, [&](const Key& key) { return key.name == name; });
   });
 }
 
@@ -88,7 +87,7 @@ FileRecipe mesh_recipe(const RunDirectory& run) {
   for (const auto& setting : run.parameters.settings()) {
     const auto names_it = [&](std::string_view prefix) { return setting.first.starts_with(prefix); };
     const bool shapes_it = setting.first == "LENGTH_OF_DAY_IN_SECONDS" && run.parameters.flag("ELLIPTICITY");
-    if (shapes_it || std::any_of(std::begin(key_prefixes), std::end(key_prefixes), names_it)) {
+    if (shapes_it || std::ranges::any_of(key_prefixes, names_it)) {
       recipe[setting.first] = to_string(setting.second);
     }
   }
@@ -132,7 +131,7 @@ FileRecipe state_recipe(const RunDirectory& run) {
   std::erase_if(recipe, [](const auto& entry) {
     const auto starts = [&](std::string_view prefix) { return entry.first.starts_with(prefix); };
     const auto prefixes = {"OUTPUT_SEISMOS_", "SAVE_ALL_SEISMOS_", "USE_BINARY_", "WRITE_SEISMOGRAMS_", "LOCAL_"};
-    return std::any_of(prefixes.begin(), prefixes.end(), starts);
+    return std::ranges::any_of(prefixes, starts);
   });
   return recipe;
 }

@@ -80,7 +80,7 @@ void check_switches(const Parameters& parameters, Diagnostics& diagnostics) {
                         "PARTIAL_PHYS_DISPERSION_ONLY = .true., so this run is undamped");
   }
   const auto settings = parameters.settings();
-  if (std::none_of(settings.begin(), settings.end(), [](const auto& setting) {
+  if (std::ranges::none_of(settings, [](const auto& setting) {
         return setting.first.starts_with("OUTPUT_SEISMOS_") && std::get<bool>(setting.second);
       })) {
     diagnostics.warning(parameters.place("OUTPUT_SEISMOS_ASCII_TEXT"), "every format of seismograms is switched off");

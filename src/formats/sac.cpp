@@ -64,8 +64,7 @@ class Header {
   /// Cut to the field's width. SAC knows only printable ASCII.
   void set(Text field, std::string value) {
     value.resize(field == KEVNM ? 16 : 8, ' ');
-    std::replace_if(
-        value.begin(), value.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
+    std::ranges::replace_if(value, [](char c) { return c < ' ' || c > '~'; }, '?');
     texts_.replace(field, value.size(), value);
   }
 
@@ -173,8 +172,8 @@ class Files : public StationFiles {
     header.set(CMPAZ, trace.azimuth);
     header.set(CMPINC, trace.inclination);
     const std::vector<float>& samples = trace.samples;
-    header.set(DEPMIN, *std::min_element(samples.begin(), samples.end()));
-    header.set(DEPMAX, *std::max_element(samples.begin(), samples.end()));
+    header.set(DEPMIN, *std::ranges::min_element(samples));
+    header.set(DEPMAX, *std::ranges::max_element(samples));
     header.set(DEPMEN, std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size()));
     return header;
   }

@@ -40,8 +40,7 @@ std::vector<std::unique_ptr<JointFile>> joint_formats(const RunDirectory& run, s
 std::vector<float> packed(std::span<const StationRecord> records, std::span<const std::size_t> which) {
   std::vector<float> message;
   for (const std::size_t i : which) {
-    for (const Trace& trace : records[i].displacement())
-      message.insert(message.end(), trace.samples.begin(), trace.samples.end());
+    for (const Trace& trace : records[i].displacement()) message.append_range(trace.samples);
   }
   return message;
 }
@@ -67,7 +66,7 @@ SeismogramWriter::SeismogramWriter(const RunDirectory& run, const Communicator& 
     local_index_[local_stations[i]] = static_cast<int>(i);
   }
   ranks.min(owner);
-  owner_.assign(owner.begin(), owner.end());
+  owner_.assign_range(owner);
   for (std::size_t station = 0; station < owner_.size(); ++station) {
     if (owner_[station] < ranks.size()) kept_.push_back(static_cast<int>(station));
   }

@@ -71,7 +71,7 @@ void write_sites(const RunDirectory& run, const std::vector<int>& kept) {
   for (const int index : kept) receivers.push_back(run.receivers[index].site);
   write_file(run.output_folder() / "source.vtk", vtk_points(run.model.earth, "Sources", sources));
   write_file(run.output_folder() / "receiver.vtk", vtk_points(run.model.earth, "Receivers", receivers));
-  sources.insert(sources.end(), receivers.begin(), receivers.end());
+  sources.append_range(receivers);
   write_file(run.output_folder() / "sr.vtk", vtk_points(run.model.earth, "Sources, then receivers", sources));
 }
 

@@ -48,7 +48,7 @@ class SliceReader {
 
   FieldValues finite_values(std::size_t count) {
     FieldValues values = record<float>(count);
-    const auto bad = std::find_if(values.begin(), values.end(), [](float value) { return !std::isfinite(value); });
+    const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
     if (bad == values.end()) return values;
     throw InputError(place_, fmt::format("value {} of record {} is {}", bad - values.begin() + 1, records_, *bad),
                      "finite numbers");
@@ -169,7 +169,7 @@ FieldValues SliceShare::read(const std::filesystem::path& folder, std::string_vi
   FieldValues values;
   for (const int slice : own_) {
     const FieldValues part = read_slice_values(files(folder, slice), name, elements_[slice]);
-    values.insert(values.end(), part.begin(), part.end());
+    values.append_range(part);
   }
   return values;
 }

@@ -40,7 +40,7 @@ void write_source_derivatives(const RunDirectory& run, std::size_t source, Sourc
   }
   append_strain(sensitivity.field, record);
   for (Trace& trace : record.traces) {
-    std::reverse(trace.samples.begin(), trace.samples.end());  // into adjoint time
+    std::ranges::reverse(trace.samples);  // into adjoint time
     for (float& value : trace.samples)
       value = static_cast<float>(adjoint_trace_factor * sensitivity.field_unit * value);
   }

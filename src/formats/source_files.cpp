@@ -55,7 +55,7 @@ class SourceBlock {
       const std::size_t colon = line.text.find(':');
       const std::string label = lower_case(trimmed(line.text.substr(0, colon)));
       const auto has_label = [&](const Field& field) { return lower_case(field.name) == label; };
-      const bool is_misplaced = !has_label(fields_[i]) && std::any_of(fields_.begin(), fields_.end(), has_label);
+      const bool is_misplaced = !has_label(fields_[i]) && std::ranges::any_of(fields_, has_label);
       if (colon == std::string_view::npos || is_misplaced) {
         return refuse_layout(line, fmt::format("{} stands in place of the {}", in_quotes(line.text), fields_[i].name));
       }

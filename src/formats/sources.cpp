@@ -67,13 +67,13 @@ void check_time_function_keys(const Parameters& parameters, const Event& event, 
   if (parameters.flag("STF_IS_UCB_HEAVISIDE")) {
     chosen.emplace_back("STF_IS_UCB_HEAVISIDE");
     const std::array<double, 4> periods = band_periods(parameters);
-    if (!std::is_sorted(periods.begin(), periods.end(), std::greater())) {
+    if (!std::ranges::is_sorted(periods, std::greater())) {
       diagnostics.error(parameters.place("SOURCE_T1"),
                         fmt::format("SOURCE_T1 to SOURCE_T4 are {}", fmt::join(periods, ", ")),
                         "periods from the longest to the shortest");
     }
     const auto is_step = [](const PointSource& source) { return source.waveform == Waveform::step; };
-    if (!std::all_of(event.sources.begin(), event.sources.end(), is_step)) {
+    if (!std::ranges::all_of(event.sources, is_step)) {
       diagnostics.warning(parameters.place("STF_IS_UCB_HEAVISIDE"),
                           "STF_IS_UCB_HEAVISIDE acts only on forces of function type 2");
     }

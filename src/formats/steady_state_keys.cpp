@@ -56,7 +56,7 @@ void check_steady_state(const RunDirectory& run, Diagnostics& diagnostics) {
     return;
   }
   const std::vector<PointSource> sines = sine_sources(run);
-  const auto misfit = std::find_if(sines.begin(), sines.end(), [&](const PointSource& source) {
+  const auto misfit = std::ranges::find_if(sines, [&](const PointSource& source) {
     return std::abs(std::remainder(state->length / source.half_duration, 1)) > 0.02;
   });
   if (misfit == sines.end()) return;

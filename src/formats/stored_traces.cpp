@@ -82,7 +82,7 @@ void check_stored_trace(const StoredTrace& trace, const TimeGrid& record) {
     throw InputError({trace.file}, fmt::format("runs from {:g} to {:g} s", grid.start, grid.end()),
                      fmt::format("times that reach into the record, from {:g} to {:g} s", record.start, record.end()));
   }
-  const auto bad = std::find_if(trace.samples.begin(), trace.samples.end(), [](float x) { return !std::isfinite(x); });
+  const auto bad = std::ranges::find_if(trace.samples, [](float x) { return !std::isfinite(x); });
   if (bad != trace.samples.end()) {
     throw InputError({trace.file}, fmt::format("sample {} is {}", bad - trace.samples.begin() + 1, *bad),
                      "finite numbers within single precision");
@@ -182,7 +182,7 @@ std::vector<std::string> TraceStore::file_names() const {
   std::vector<std::string> names;
   for (const auto& file : std::filesystem::directory_iterator(name_, failure)) names.push_back(file.path().filename());
   if (failure) throw InputError({name_}, "cannot be read: " + failure.message(), "a folder of traces");
-  std::sort(names.begin(), names.end());
+  std::ranges::sort(names);
   return names;
 }
 
@@ -243,7 +243,7 @@ StoredTrace TraceStore::read(const Station& station, char component) const {
   std::vector<Entry> found = entries_.at(station.code()).at(component);
   const std::string own{band_letter(run_.output_grid.interval), 'X', component};
   const auto is_foreign = [&](const Entry& entry) { return entry.channel != own; };
-  if (!std::all_of(found.begin(), found.end(), is_foreign)) std::erase_if(found, is_foreign);
+  if (!std::ranges::all_of(found, is_foreign)) std::erase_if(found, is_foreign);
   // A run may write each trace in both formats. SAC has the date.
   if (found.size() == 2 && found[0].channel == found[1].channel) {
     const auto ends_in = [&](const char* end) { return found[0].file.ends_with(end) || found[1].file.ends_with(end); };

@@ -36,7 +36,7 @@ struct TimeTable {
   std::vector<double> times, values;
 
   [[nodiscard]] double at(double t) const {
-    const std::size_t next = std::upper_bound(times.begin(), times.end(), t) - times.begin();
+    const std::size_t next = std::ranges::upper_bound(times, t) - times.begin();
     if (next == 0) return 0;
     if (next == times.size()) return values.back();
     return std::lerp(values[next - 1], values[next], (t - times[next - 1]) / (times[next] - times[next - 1]));

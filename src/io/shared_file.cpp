@@ -71,7 +71,7 @@ InputFile::~InputFile() { ::close(descriptor_); }
 void InputFile::fail(const std::string& cause) const { throw InputError({path_.string()}, "cannot be read: " + cause); }
 
 std::uint64_t InputFile::size() const {
-  struct stat status {};
+  struct stat status{};
   if (::fstat(descriptor_, &status) != 0) fail(last_system_error());
   return status.st_size;
 }

@@ -33,7 +33,7 @@ std::vector<Line> split_lines(std::string_view text) {
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   std::vector<Line> lines;
   while (!text.empty()) {
-    const auto* end = std::find_if(text.begin(), text.end(), [](char c) { return c == '\n' || c == '\r'; });
+    const auto* end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
     lines.push_back({{text.begin(), end}, static_cast<int>(lines.size()) + 1});
     text = {end, text.end()};
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, text.size()));
@@ -67,7 +67,7 @@ std::optional<double> parse_number(std::string_view word) {
   std::array<char, 64> digits{};
   if (word.empty() || word.size() > digits.size()) return std::nullopt;
   const char* end =
-      std::transform(word.begin(), word.end(), digits.data(), [](char c) { return c == 'd' || c == 'D' ? 'e' : c; });
+      std::ranges::transform(word, digits.data(), [](char c) { return c == 'd' || c == 'D' ? 'e' : c; }).out;
   double value = 0;
   const auto [stop, failure] = std::from_chars(digits.data(), end, value);
   if (failure != std::errc() || stop != end || !std::isfinite(value)) return std::nullopt;
@@ -92,7 +92,7 @@ std::string percent_encoded(std::string_view text, std::string_view kept) {
   std::string encoded;
   for (const char c : text) {
     const auto byte = static_cast<unsigned char>(c);
-    const bool is_safe = std::isalnum(byte) != 0 || kept.find(c) != std::string_view::npos;
+    const bool is_safe = std::isalnum(byte) != 0 || kept.contains(c);
     encoded += is_safe ? std::string(1, c) : fmt::format("%{:02X}", byte);
   }
   return encoded;
@@ -101,7 +101,7 @@ std::string percent_encoded(std::string_view text, std::string_view kept) {
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   // Rows i - 2, i - 1 and i of the table of distances between the first i letters of `from` and the first j of `to`.
   std::vector<std::size_t> before(to.size() + 1), last(to.size() + 1), row(to.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::ranges::iota(row, 0);
   for (std::size_t i = 1; i <= from.size(); ++i) {
     before.swap(last);
     last.swap(row);

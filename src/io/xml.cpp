@@ -33,7 +33,7 @@ std::string xml_escaped(std::string_view text) {
   std::string escaped;
   while (!text.empty()) {
     const char32_t c = take_character(text);
-    if (c >= ' ' && c <= '~' && std::u32string_view(U"<>&\"'").find(c) == std::u32string_view::npos) {
+    if (c >= ' ' && c <= '~' && !std::u32string_view(U"<>&\"'").contains(c)) {
       escaped += static_cast<char>(c);
     } else {
       escaped += fmt::format("&#{};", static_cast<unsigned>(is_xml_character(c) ? c : replacement_character));

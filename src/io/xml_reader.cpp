@@ -23,8 +23,8 @@ std::size_t start_of_document(std::string_view text) {
 
 const XmlElement* XmlElement::find(std::string_view path) const {
   const std::size_t slash = path.find('/');
-  const auto found = std::find_if(children.begin(), children.end(),
-                                  [&](const XmlElement& child) { return child.name == path.substr(0, slash); });
+  const auto found =
+      std::ranges::find_if(children, [&](const XmlElement& child) { return child.name == path.substr(0, slash); });
   if (found == children.end()) return nullptr;
   return slash == std::string_view::npos ? &*found : found->find(path.substr(slash + 1));
 }
@@ -73,7 +73,7 @@ struct TreeBuilder {
     const std::string_view name = full_name.substr(full_name.rfind(namespace_separator) + 1);
     const auto is_wanted = [&] {
       return (name == full_name || full_name.starts_with(wanted.namespace_start)) &&
-             std::find(wanted.names.begin(), wanted.names.end(), name) != wanted.names.end();
+             std::ranges::contains(wanted.names, name);
     };
     if (dropped_depth > 0 || open.size() > deepest || (open.size() > 1 && !is_wanted())) {
       ++dropped_depth;

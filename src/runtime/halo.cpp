@@ -19,8 +19,8 @@ struct SumPlan {
         sent_points.push_back(point);
       }
     }
-    std::sort(all.begin(), all.end());
-    all.erase(std::unique(all.begin(), all.end()), all.end());
+    std::ranges::sort(all);
+    all.erase(std::ranges::unique(all).begin(), all.end());
     for (const auto& [point, rank, term] : all) {
       if (shared_points.empty() || shared_points.back() != point) {
         shared_points.push_back(point);

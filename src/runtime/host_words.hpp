@@ -41,8 +41,7 @@ bool call_with(void (*kernel)(Parameters...), const KernelArgument* arguments, s
     if (count != sizeof...(at) || ((arguments[at].size != sizeof(Parameters)) || ...)) return false;
     kernel(unpacked<Parameters>(arguments[at])...);
     return true;
-  }
-  (std::index_sequence_for<Parameters...>());
+  }(std::index_sequence_for<Parameters...>());
 }
 
 namespace portable {

@@ -68,8 +68,7 @@ void Messages::agree_on_loans(const Communicator& ranks) {
 }
 
 int Messages::count(Route route) const {
-  return static_cast<int>(
-      std::count_if(links_.begin(), links_.end(), [&](const Link& link) { return link.route == route; }));
+  return static_cast<int>(std::ranges::count_if(links_, [&](const Link& link) { return link.route == route; }));
 }
 
 void Messages::start() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <complex>
+#include <ranges>
 
 namespace lehmann {
 
@@ -16,8 +17,8 @@ double bandwidth_of(const History& history, double highest) {
     for (std::size_t n = 1; n < values.size(); ++n) sum = sum * turn + static_cast<double>(values[n] - values[n - 1]);
     spectrum[bin] = std::abs(sum);
   }
-  const double floor = 0.01 * *std::max_element(spectrum.begin(), spectrum.end());
-  const auto last = std::find_if(spectrum.rbegin(), spectrum.rend(), [&](double size) { return size >= floor; });
+  const double floor = 0.01 * *std::ranges::max_element(spectrum);
+  const auto last = std::ranges::find_if(std::views::reverse(spectrum), [&](double size) { return size >= floor; });
   return highest * static_cast<double>(spectrum.rend() - last) / bins;
 }
 

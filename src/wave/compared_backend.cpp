@@ -37,7 +37,7 @@ class Tolerance {
       float& size = sizes_[i / stretch];
       size = std::max({size, std::abs(std::bit_cast<float>(before[i])), std::abs(std::bit_cast<float>(expected[i]))});
     }
-    const float floor = 1e-25F + 1e-7F * *std::max_element(sizes_.begin(), sizes_.end());
+    const float floor = 1e-25F + 1e-7F * *std::ranges::max_element(sizes_);
     for (std::size_t i = 0; i < before.size(); ++i) {
       const float difference = std::abs(std::bit_cast<float>(found[i]) - std::bit_cast<float>(expected[i]));
       if (found[i] != expected[i] && !(difference <= 1e-3F * sizes_[i / stretch] + floor)) return i;
@@ -145,7 +145,7 @@ class ComparedBackend final : public Relay<Backend> {
     std::map<std::string, Tolerance> tolerances;  ///< By kernel.
   };
 
-  [[nodiscard]] bool compares(Stage stage) const { return stages_.test(static_cast<std::size_t>(stage)); }
+  [[nodiscard]] bool compares(Stage stage) const { return stages_.test(std::to_underlying(stage)); }
   static Handle handle_of(const KernelArgument& argument) { return *static_cast<const Handle*>(argument.value); }
 
   std::vector<std::byte> bytes_of(Handle handle, std::size_t offset, std::size_t count) {
@@ -171,7 +171,7 @@ class ComparedBackend final : public Relay<Backend> {
     throw DeviceError(fmt::format(
         "the stage \"{}\" differs from the CPU's in call {} of {}: part {} of record {} is {:g} on {}, and {:g} on the "
         "CPU",
-        stage_names.at(static_cast<std::size_t>(stage)), calls_[name], kernel, "xyzw"[*fault % 4], *fault / 4,
+        stage_names.at(std::to_underlying(stage)), calls_[name], kernel, "xyzw"[*fault % 4], *fault / 4,
         std::bit_cast<float>(found[*fault]), info().name, std::bit_cast<float>(expected[*fault])));
   }
 

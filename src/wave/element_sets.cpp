@@ -159,7 +159,7 @@ ElementSets make_element_sets(const Discretization& problem, const AbsorptionBan
   std::vector<ElementKind> kinds;
   std::vector<std::size_t> kind_of_layer;
   for (const ElementKind& kind : layer_kinds(problem, ranks)) {
-    kind_of_layer.push_back(std::find(kinds.begin(), kinds.end(), kind) - kinds.begin());
+    kind_of_layer.push_back(std::ranges::find(kinds, kind) - kinds.begin());
     if (kind_of_layer.back() == kinds.size()) kinds.push_back(kind);
   }
 

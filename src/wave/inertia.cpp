@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <optional>
 
@@ -22,8 +23,7 @@ struct RimSums {
 LargeVector<double> assemble_mass(const Discretization& problem) {
   const Mesh& mesh = problem.mesh;
   LargeVector<double> mass(mesh.runs.end);
-  parallel_for(
-      mass.size(), [&](std::size_t p) { mass[p] = 0; }, 1 << 18);
+  parallel_for(mass.size(), [&](std::size_t p) { mass[p] = 0; }, 1 << 18);
   parallel_for(mesh.size(), [&](std::size_t e) {
     const Layer& layer = mesh.layer_of(e);
     const GllBasis &across = gll_basis(4), &upward = gll_basis(layer.radial_degree);
@@ -164,7 +164,7 @@ Inertia assemble_inertia(const Discretization& problem, const Communicator& rank
         RimPoint& point = inertia.rim[p];
         mass[p] = sum.mass;
         point.mass = static_cast<float>(sum.mass);
-        std::copy(sum.damping.begin(), sum.damping.end(), point.damping);
+        std::ranges::copy(sum.damping, point.damping);
         for (int c = 0; c < 3; ++c) {
           point.coupling[c] = static_cast<float>(sum.coupling[c]);
           if (sum.water > 0) point.ocean[c] = static_cast<float>(std::sqrt(sum.water) * normalized(sum.surface)[c]);
@@ -173,10 +173,7 @@ Inertia assemble_inertia(const Discretization& problem, const Communicator& rank
       },
       1 << 12);
   parallel_for(
-      mass.size(),
-      [&](std::size_t p) {
-        inertia.field_at_rest[p] = {0, 0, 0, static_cast<float>(1 / mass[p])};
-      },
+      mass.size(), [&](std::size_t p) { inertia.field_at_rest[p] = {0, 0, 0, static_cast<float>(1 / mass[p])}; },
       1 << 17);
   return inertia;
 }

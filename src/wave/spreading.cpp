@@ -57,6 +57,7 @@ class PatchMoment {
         forces_(patch.elements.size(), std::vector<Vec3>(layer_.points())) {
     // The geometry is interpolated like the field, so a rigid motion has no strain.
     std::vector<Shape> shapes;
+    shapes.reserve(patch.elements.size());
     for (const Element& element : patch.elements) {
       shapes.push_back(deformed_shape(problem.mesh.lattice, element, problem.earth));
     }

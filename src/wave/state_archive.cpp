@@ -26,7 +26,7 @@ void scatter_records(std::span<const std::byte> packed, std::span<const int> poi
 void exchange_rows(const ElementRows& group, std::span<const std::size_t> starts, std::size_t begin, std::size_t end,
                    std::span<float> batch, bool into_batch) {
   const auto place_of = [&](std::size_t element) {
-    const auto found = std::lower_bound(group.elements.begin(), group.elements.end(), static_cast<int>(element));
+    const auto found = std::ranges::lower_bound(group.elements, static_cast<int>(element));
     return static_cast<std::size_t>(found - group.elements.begin());
   };
   const std::size_t first = place_of(begin), count = place_of(end) - first;

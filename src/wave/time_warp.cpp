@@ -66,8 +66,7 @@ History TimeWarp::warp_source(const TimeFunction& function) const {
     peak = std::max(peak, std::abs(sum));
   }
   // The tails that the filter added are nil for a smooth function, and the run need not start so early.
-  const auto starts = std::find_if(history.values.begin(), history.values.end(),
-                                   [&](float value) { return std::abs(value) > 2e-6 * peak; });
+  const auto starts = std::ranges::find_if(history.values, [&](float value) { return std::abs(value) > 2e-6 * peak; });
   history.first += static_cast<int>(starts - history.values.begin());
   history.values.erase(history.values.begin(), starts);
   // A pulse has to end at exactly zero, or its round-off would push on for the rest of the run.

@@ -35,6 +35,7 @@ void Wavefield::archive(StateArchive& archive) {
   archive.points("displacement", displacement_, 3 * sizeof(float));
   archive.is_loading() ? load_rates(archive) : save_rates(archive);
   std::vector<ElementRows> groups;
+  groups.reserve(memory_sets_.size());
   for (const MemorySet& memory : memory_sets_) {
     groups.push_back(
         {memory.elements, memory.width,

@@ -126,8 +126,7 @@ class Inversion {
       MeshModel changed = model_;
       for (const double offset : std::set{0.0, skin, -skin}) {
         const double scale = sign * height / largest * (offset == 0 ? 1 : -0.5);
-        lift_nodes(
-            radius + offset, [&](Vec3 up) { return scale * hills(up); }, changed);
+        lift_nodes(radius + offset, [&](Vec3 up) { return scale * hills(up); }, changed);
       }
       for (const FacePoint& point : points) {
         const Vec3 moved = changed.shapes[point.element].at(point.reference).position;
@@ -178,7 +177,7 @@ class Inversion {
       layer.symmetry = Symmetry::radial;
       const LargeVector<PointModel> one = layer.points;
       for (std::size_t copy = 1; layer.uniform && copy < layer.elements.size(); ++copy) {
-        layer.points.insert(layer.points.end(), one.begin(), one.end());
+        layer.points.append_range(one);
       }
       layer.uniform = false;
     }
@@ -215,7 +214,7 @@ class Inversion {
 };
 
 /// Changes one member of a point's model by `size` times itself.
-Inversion::Change relative(float PointModel::*member, float PointSensitivity::*kernel, double size = 0.02) {
+Inversion::Change relative(float PointModel::* member, float PointSensitivity::* kernel, double size = 0.02) {
   return [=](PointModel& point, ExtraStiffness*, double share, const Sensitivity& kernels, std::size_t p) {
     const double change = size * share * point.*member;
     point.*member += static_cast<float>(change);
@@ -361,7 +360,7 @@ TEST(BoundaryKernels, PredictThemBetweenLayersOfTheUsualSize) {
   }
 }
 
-std::vector<double> all_values(const Sensitivity& kernels, float PointSensitivity::*member) {
+std::vector<double> all_values(const Sensitivity& kernels, float PointSensitivity::* member) {
   std::vector<double> values;
   for (const PointSensitivity& point : kernels.points) values.push_back(point.*member);
   return values;
@@ -374,7 +373,7 @@ void expect_same(const Sensitivity& actual, const Sensitivity& expected, double 
   }
   const auto heights = [](const Sensitivity& kernels) {
     std::vector<double> values;
-    for (const auto& [element, face] : kernels.boundaries) values.insert(values.end(), face.begin(), face.end());
+    for (const auto& [element, face] : kernels.boundaries) values.append_range(face);
     return values;
   };
   EXPECT_LE(misfit(heights(actual), heights(expected)), tolerance);

@@ -12,8 +12,8 @@ namespace lehmann {
 /// A relative change of one member of the model, as a Gaussian in the solid or the fluid.
 struct ModelBlob {
   const char* name;
-  float PointModel::*member;
-  float PointSensitivity::*kernel;
+  float PointModel::* member;
+  float PointSensitivity::* kernel;
   double size, radius, width;
   bool fluid = false;
 };

@@ -106,6 +106,7 @@ AdjointSource measurement(const NoiseStation& station, int sense) {
 std::vector<double> along(const Seismogram& seismogram, Vec3 axis) {
   std::vector<double> trace;
   const auto& [x, y, z] = seismogram.displacement;
+  trace.reserve(x.size());
   for (std::size_t n = 0; n < x.size(); ++n) trace.push_back(dot(axis, {x[n], y[n], z[n]}));
   return trace;
 }
@@ -125,7 +126,7 @@ TEST(NoiseCorrelation, IsTheSumOverTheSourcesOfTheCorrelationsOfTheirSeismograms
     const auto is_nearer = [&](const SurfacePoint& a, const SurfacePoint& b) {
       return angle_between(a.position, near.direction) < angle_between(b.position, near.direction);
     };
-    const std::size_t p = std::min_element(points.begin(), points.end(), is_nearer) - points.begin();
+    const std::size_t p = std::ranges::min_element(points, is_nearer) - points.begin();
     few[p] = region.noise[p];
     const std::array sources{Source{{normalized(points[p].position)},
                                     {},

@@ -74,7 +74,7 @@ class SourceInversion {
     return sum * grid.interval;
   }
 
-  double difference_quotient(const CatalogueEntry& entry, double CatalogueEntry::*member, double step) {
+  double difference_quotient(const CatalogueEntry& entry, double CatalogueEntry::* member, double step) {
     CatalogueEntry more = entry, less = entry;
     more.*member += step;
     less.*member -= step;

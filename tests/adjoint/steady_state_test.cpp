@@ -87,8 +87,8 @@ TEST(SteadyStateKernels, PredictTheMisfitOfEncodedSourcesWhateverTheBudget) {
     EXPECT_NEAR(region.prediction_over_truth({&kernels, 1}, blob, misfit_of), 1, 0.01) << blob.name;
   }
   region.misfit_of(region.model, &rebuilt, 1'500'000);
-  EXPECT_TRUE(std::equal(
-      kernels.points.begin(), kernels.points.end(), rebuilt.points.begin(), rebuilt.points.end(),
+  EXPECT_TRUE(std::ranges::equal(
+      kernels.points, rebuilt.points,
       [](const PointSensitivity& a, const PointSensitivity& b) { return a.l == b.l && a.density == b.density; }));
 }
 

@@ -23,11 +23,8 @@ TEST(FdtdDevice, IsChosenByItsWholeNameOrElseByNumberAndAPartOfIt) {
   EXPECT_EQ(picked({"cuda", "", 1}), "cuda 1:H100");
   EXPECT_EQ(picked({"opencl", "Xeon", 1}), "opencl 0:Xeon");
   EXPECT_EQ(picked({"opencl"}), "opencl 1:Radeon");
-  EXPECT_THAT(
-      [] {
-        picked({"cuda", "H100", 0});
-      },
-      testing::ThrowsMessage<InputError>(testing::HasSubstr("\"1:H100\"")));
+  EXPECT_THAT([] { picked({"cuda", "H100", 0}); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("\"1:H100\"")));
 }
 
 TEST(FdtdDevice, RanksTakeTheSuitableOnesInTurn) {

@@ -27,7 +27,7 @@ def reference(tmp_path_factory):
     [
         ("cpu", 2),
         ("cpu", 7),
-        ("opencl", 1),
+        pytest.param("opencl", 1, marks=pytest.mark.long),
         pytest.param("opencl", 2, marks=pytest.mark.long),
         ("cuda", 1),
         ("cuda", 7),

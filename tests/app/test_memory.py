@@ -24,7 +24,7 @@ CASES = {
     "globe_kernels": GLOBE | GRADIENT | {"MODEL_FILE": "model.nd"},
     "region_3d_kernels": WIDE | LATERAL | GRADIENT | {"ANISOTROPIC_KL": "T", "APPROXIMATE_HESS_KL": "T"},
 }
-QUICK = {("region", "cpu", 1), ("region", "opencl", 1)}
+QUICK = {("region", "cpu", 1)}
 
 
 def size_after(pattern, printed):

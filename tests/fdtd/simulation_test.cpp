@@ -38,7 +38,7 @@ void expect_all_widths_alike(double tolerance) {
     simulation.run();
     simulation.read(Statistic::rms, Field::pressure, maps.emplace_back(problem.model.grid()));
   }
-  const double largest = *std::max_element(maps[0].values.begin(), maps[0].values.end());
+  const double largest = *std::ranges::max_element(maps[0].values);
   ASSERT_GT(largest, 0);
   for (const Volume<Real>& map : maps) {
     for (std::size_t n = 0; n < map.values.size(); ++n)

@@ -182,11 +182,8 @@ TEST(Interpolation, CarriesASmoothFieldAndKeepsAJumpSharp) {
     std::fill(values.begin() + std::ssize(values) / 2, values.end(), 1);
     return values;
   };
-  const Interpolated carried = interpolate({1,
-                                            [&](int) {
-                                              return FieldPart{from, {sampled(from, smooth), upper_half(from)}};
-                                            }},
-                                           onto);
+  const Interpolated carried =
+      interpolate({1, [&](int) { return FieldPart{from, {sampled(from, smooth), upper_half(from)}}; }}, onto);
   const FieldValues expected = sampled(onto, smooth);
   for (std::size_t i = 0; i < expected.size(); ++i) ASSERT_NEAR(carried.fields[0][i], expected[i], 1e-3);
   EXPECT_EQ(carried.fields[1], upper_half(onto));

@@ -64,8 +64,8 @@ TEST(Advection, KeepsASharpFrontBoundedAndItsHeat) {
   const Statistics last = run_until(convection, pi / 2);
   EXPECT_NEAR(last.mean_temperature, convection.history().front().mean_temperature, 1e-4);
   const NodeFields fields = node_fields(convection);
-  EXPECT_GT(*std::min_element(fields.temperature.begin(), fields.temperature.end()), -0.2);
-  EXPECT_LT(*std::max_element(fields.temperature.begin(), fields.temperature.end()), 1.2);
+  EXPECT_GT(*std::ranges::min_element(fields.temperature), -0.2);
+  EXPECT_LT(*std::ranges::max_element(fields.temperature), 1.2);
 }
 
 TEST(TimeStep, IsThatOfDiffusionOverTheLeastSpacingWhileTheFlowIsSlow) {

@@ -136,7 +136,7 @@ TEST_F(ModelNames, PremOnAGridIsTheBuiltInPremOverAnotherModel) {
     for (const double r : steps(shell->top - 1e-7, (shell->bottom - shell->top + 2e-7) / 100, 101))
       depths.push_back(6371 - r);
   }
-  const auto variable = [&](const char* name, const char* units, double Material::*member) {
+  const auto variable = [&](const char* name, const char* units, double Material::* member) {
     return TestVariable{name, units,
                         [&built_in, member](TestNode& n) { return built_in.at(6371 - n["depth"]).*member; }};
   };

@@ -18,7 +18,7 @@ NamedArguments described_arguments(const std::string& description) {
   NamedArguments arguments;
   for (const Line& line : split_lines(description)) {
     const std::vector<std::string_view> words = split_words(line.text);
-    const auto colon = std::find(words.begin(), words.end(), ":");
+    const auto colon = std::ranges::find(words, ":");
     if (colon == words.begin() || words.end() - colon < 2) continue;
     NamedArgument argument;
     double size = 1;

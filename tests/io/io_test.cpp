@@ -124,7 +124,7 @@ TEST(FortranRecords, GoRoundAndAnyCutIsNoticed) {
 TEST(Hdf5, ArraysAndAttributesGoRound) {
   const ScratchFolder folder;
   std::vector<float> values(24);
-  std::iota(values.begin(), values.end(), 0.0F);
+  std::ranges::iota(values, 0);
   hdf5::NewFile file(folder / "a.h5");
   const hdf5::Group group = file.root().create_group("mesh");
   group.set_text("name", "PREM");

@@ -49,13 +49,8 @@ inline const EarthModel& real_earth() {
 /// A uniform mantle on a uniform core, which is fluid if `core_vs` is 0.
 inline RadialModel two_shell_planet(double radius, double core_radius, double core_vs) {
   return {"two shells",
-          {{0, core_radius,
-            [=](double) {
-              return Material{6, 5.5, 5.5, core_vs, core_vs};
-            }},
-           {core_radius, radius, [](double) {
-              return Material{3.5, 8, 8, 4.4, 4.4};
-            }}}};
+          {{0, core_radius, [=](double) { return Material{6, 5.5, 5.5, core_vs, core_vs}; }},
+           {core_radius, radius, [](double) { return Material{3.5, 8, 8, 4.4, 4.4}; }}}};
 }
 
 /// Takes the centre of chunk 1 to a latitude and longitude, and turns it by an azimuth; all in degrees.

@@ -47,8 +47,7 @@ void expect_to_fit_together(int nex, int rank, int ranks) {
   };
   const std::vector<Vec3> sent = shared_with(first, rank + 1), received = shared_with(second, rank);
   ASSERT_GT(sent.size(), 1000);
-  EXPECT_TRUE(std::equal(sent.begin(), sent.end(), received.begin(), received.end(),
-                         [](Vec3 a, Vec3 b) { return norm(a - b) < 1e-6; }));
+  EXPECT_TRUE(std::ranges::equal(sent, received, [](Vec3 a, Vec3 b) { return norm(a - b) < 1e-6; }));
 }
 
 TEST(LargeMesh, NeighboursAgreeOnTheirHaloAtNex2048) { expect_to_fit_together(2048, 199'998, 200'000); }

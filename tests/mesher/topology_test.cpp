@@ -28,7 +28,7 @@ std::vector<Vec3> positions_in(const Mesh& mesh) { return point_positions(mesh, 
 int coincident_pairs(const Mesh& mesh, const std::vector<Vec3>& positions) {
   std::vector<std::pair<double, int>> sorted(positions.size());
   for (int p = 0; p < mesh.runs.end; ++p) sorted[p] = {dot(positions[p], direction_at(0.7, 0.4)), p};
-  std::sort(sorted.begin(), sorted.end());
+  std::ranges::sort(sorted);
   int pairs = 0;
   for (auto a = sorted.begin(); a != sorted.end(); ++a) {
     for (auto b = a + 1; b != sorted.end() && b->first < a->first + metre; ++b) {
@@ -53,10 +53,10 @@ std::pair<std::int64_t, std::size_t> euler_number_and_open_faces(const Mesh& mes
       int& name = least.try_emplace(where, mesh.runs.end).first->second;
       name = std::min(name, mesh.points(e)[local]);
     }
-    for (const auto& [where, name] : least) ++parts[std::count(where.begin(), where.end(), 0)][name];
+    for (const auto& [where, name] : least) ++parts[std::ranges::count(where, 0)][name];
   }
   return {std::ssize(parts[0]) - std::ssize(parts[1]) + std::ssize(parts[2]) - std::ssize(parts[3]),
-          std::count_if(parts[2].begin(), parts[2].end(), [](auto face) { return face.second == 1; })};
+          std::ranges::count_if(parts[2], [](auto face) { return face.second == 1; })};
 }
 
 TEST(Numbering, GivesEachPlaceOneNumberAndLeavesNoHole) {
@@ -122,7 +122,7 @@ TEST_P(Partitions, HoldEveryElementOnceAndShareTheWork) {
     EXPECT_EQ(part.partition.total_elements, whole.size());
     // Only the elements around a column's piece of the core's boundary have to stay together: some two dozen.
     EXPECT_NEAR(work(part), work(whole) / ranks, 0.02 * work(whole) / ranks + 24 * 125);
-    elements.insert(elements.end(), part.partition.elements.begin(), part.partition.elements.end());
+    elements.append_range(part.partition.elements);
     contacts += part.contacts.size();
   }
   EXPECT_TRUE(elements == whole.partition.elements);
@@ -150,14 +150,14 @@ TEST_P(Partitions, ListExactlyTheirCommonPointsInTheSameOrder) {
     }
   }
   for (const auto& [pair, numbers] : messages) ASSERT_EQ(numbers, messages.at({pair.second, pair.first}));
-  for (auto& [pair, numbers] : messages) std::sort(numbers.begin(), numbers.end());
+  for (auto& [pair, numbers] : messages) std::ranges::sort(numbers);
   EXPECT_TRUE(messages == common);
 
   for (const Mesh& part : parts) {
     for (std::size_t e = 0; e < part.size(); ++e) {
       const std::span<const int> points = whole.points(part.partition.first_element + e);
       ASSERT_EQ(part.touches_halo[e] != 0,
-                std::any_of(points.begin(), points.end(), [&](int number) { return holders[number].size() > 1; }));
+                std::ranges::any_of(points, [&](int number) { return holders[number].size() > 1; }));
     }
   }
 }
@@ -167,10 +167,10 @@ TEST_P(Partitions, GiveEachPlaceToOneRank) {
     // Along the edge between two chunks, and all over the first.
     const Vec3 direction = normalized({std::sin(7.0 * i), i % 2 == 0 ? -1 : std::cos(3.0 * i), 1});
     const Element element = locate(whole.lattice, plain_prem(), direction, 14.0 * i, 1).value().element;
-    ASSERT_EQ(std::count_if(parts.begin(), parts.end(),
-                            [&](const Mesh& part) {
-                              return may_hold(part, direction, 1) && index_of(part, element, direction, 1);
-                            }),
+    ASSERT_EQ(std::ranges::count_if(parts,
+                                    [&](const Mesh& part) {
+                                      return may_hold(part, direction, 1) && index_of(part, element, direction, 1);
+                                    }),
               1);
   }
 }

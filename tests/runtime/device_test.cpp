@@ -45,7 +45,7 @@ class TinyDevice final : public Device {
     std::fill_n(static_cast<std::byte*>(handle), bytes, std::byte{});
   }
   void upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
-    std::copy(from.begin(), from.end(), static_cast<std::byte*>(to) + offset);
+    std::ranges::copy(from, static_cast<std::byte*>(to) + offset);
   }
   void copy(Handle from, std::size_t from_offset, Handle to, std::size_t to_offset, std::size_t bytes) override {
     upload({static_cast<std::byte*>(from) + from_offset, bytes}, to, to_offset);

@@ -68,7 +68,7 @@ TEST(ComparedBackend, NamesTheStageThatDiffers) {
 
 TEST(ComparedBackend, LeavesOtherStagesAlone) {
   const auto faulty = std::make_shared<FaultyBackend>("add_forces", FaultyBackend::is_skipped);
-  EXPECT_NO_THROW(shake_briefly(*compared_with_cpu(faulty, Stages().set().reset(static_cast<int>(Stage::sources)))));
+  EXPECT_NO_THROW(shake_briefly(*compared_with_cpu(faulty, Stages().set().reset(std::to_underlying(Stage::sources)))));
 }
 
 TEST(CheckedCalls, NameTheKernelThatFailed) {

@@ -53,7 +53,8 @@ class CurvedElements : public testing::TestWithParam<Medium> {
 
   static EarthModel planet() {
     std::vector<Shell> shells;
-    for (double top = toy_radius, thickness = 30; top > 0; top -= thickness, thickness *= 2) {
+    for (int depth = 0; depth < toy_radius; depth = 2 * depth + 30) {
+      const double top = toy_radius - depth, thickness = depth + 30;
       const bool lid = GetParam() == FLUID && shells.empty();
       shells.insert(shells.begin(), uniform_shell(std::max(top - thickness, 0.0), top, lid ? toy_rock : material()));
     }

@@ -137,7 +137,7 @@ TimeFunction smooth_step(double width, double centre) {
 std::vector<double> joined(std::span<const Seismogram> seismograms) {
   std::vector<double> samples;
   for (const Seismogram& seismogram : seismograms) {
-    for (const auto& trace : seismogram.displacement) samples.insert(samples.end(), trace.begin(), trace.end());
+    for (const auto& trace : seismogram.displacement) samples.append_range(trace);
   }
   return samples;
 }

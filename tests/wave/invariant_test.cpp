@@ -51,8 +51,8 @@ class EnergyMeter {
   /// To be called after every step from rest.
   void follow_step() {
     const std::vector<Float4> field = experiment_.snapshot();
-    std::rotate(history_.begin(), history_.begin() + 1, history_.end());
-    std::transform(field.begin(), field.end(), history_[2].begin(), vector_of);
+    std::ranges::rotate(history_, history_.begin() + 1);
+    std::ranges::transform(field, history_[2].begin(), vector_of);
     for (std::size_t n = 0; n < parcels_.size(); ++n) {
       // ds/dt + 2 Omega x s = grad(d chi / dt),  by the trapezoidal rule.
       const Vec3 gradient = gradient_at(parcels_[n], field), old = history_[1][field.size() + n];
@@ -192,6 +192,7 @@ class Reciprocity : public testing::TestWithParam<int> {
   static std::vector<double> along(Vec3 force, const Seismogram& seismogram) {
     const auto& [x, y, z] = seismogram.displacement;
     std::vector<double> work;
+    work.reserve(x.size());
     for (std::size_t n = 0; n < x.size(); ++n) work.push_back(dot(force, {x[n], y[n], z[n]}));
     return work;
   }
@@ -242,7 +243,7 @@ TEST_F(RoughPlanet, AddsSourcesInAnyOrder) {
   std::vector<double> sum(traces({deep_earthquake}));
   for (const Source& source : {shallow, deep}) {
     const std::vector<double> alone = traces({source});
-    std::transform(sum.begin(), sum.end(), alone.begin(), sum.begin(), std::plus());
+    std::ranges::transform(sum, alone, sum.begin(), std::plus());
   }
   EXPECT_LT(misfit(traces({shallow, deep, deep_earthquake}), sum), 2e-5);
   EXPECT_LT(misfit(traces({deep_earthquake, deep, shallow}), sum), 2e-5);

@@ -76,8 +76,8 @@ double reflection_at(const Incidence& incidence, bool absorbing) {
   Experiment rock(EarthModel(fluid ? model : homogeneous_sphere()), block(side, depth, 26),
                   {.shortest_period = 10, .absorbing = absorbing});
   const Vec3 aim = Vec3{0, 0, toy_radius - depth / 2} + depth / 2 * incidence.outward;
-  const auto nearest = std::min_element(rock.positions.begin(), rock.positions.end(),
-                                        [&](Vec3 a, Vec3 b) { return norm(a - aim) < norm(b - aim); });
+  const auto nearest =
+      std::ranges::min_element(rock.positions, [&](Vec3 a, Vec3 b) { return norm(a - aim) < norm(b - aim); });
 
   // Let go from rest, a pulse of height 2 parts into two of height 1.
   const Vec3 ray = std::cos(incidence.angle) * incidence.outward + Vec3{0, std::sin(incidence.angle), 0};

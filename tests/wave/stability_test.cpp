@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "mesher/mesh_samples.hpp"
 #include "wave/experiment.hpp"
@@ -66,7 +67,7 @@ void expect_to_die_away(const EarthModel& earth, const MeshSpec& spec, const Phy
     simulation.advance(20);
     peak = std::max(peak, simulation.check_stability());
   }
-  EXPECT_TRUE(std::is_sorted(peaks.rbegin(), peaks.rend())) << spec << ": " << testing::PrintToString(peaks);
+  EXPECT_TRUE(std::ranges::is_sorted(std::views::reverse(peaks))) << spec << ": " << testing::PrintToString(peaks);
 }
 
 TEST(EverySwitch, StaysBoundedForHours) {

@@ -15,7 +15,7 @@ struct FlawedBlock {
     LayerModel& layer = model.layers[sound.mesh.element(flawed).layer];
     const LargeVector<PointModel> one = layer.points;
     for (std::size_t i = 1; i < layer.elements.size(); ++i) {
-      layer.points.insert(layer.points.end(), one.begin(), one.end());
+      layer.points.append_range(one);
     }
     layer.uniform = false;
     for (PointModel& point : std::span(layer.points).subspan(model.offset(sound.mesh, flawed), one.size())) {

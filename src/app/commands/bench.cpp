@@ -83,8 +83,8 @@ double copy_bandwidth(Device& device) {
 /// The usual run, those with one of the texts in their titles, and what they read.
 std::vector<BenchmarkJob> chosen_jobs(std::vector<BenchmarkJob> jobs, const std::vector<std::string>& texts) {
   const auto is_named = [&](const BenchmarkJob& job) {
-    return texts.empty() || std::any_of(texts.begin(), texts.end(), [&](const std::string& text) {
-             return lower_case(job.title).find(lower_case(text)) != std::string::npos;
+    return texts.empty() || std::ranges::any_of(texts, [&](const std::string& text) {
+             return lower_case(job.title).contains(lower_case(text));
            });
   };
   std::set<std::string> needed{jobs.front().folder};
@@ -112,7 +112,7 @@ void print_benchmarks(const Arguments& arguments) {
   double usual_loop = 0;
   for (BenchmarkJob& job : chosen_jobs(benchmark_jobs(size), arguments.list("--only"))) {
     const auto is_absent = [&](const std::string& name) { return !is_directory(models / name); };
-    if (std::any_of(job.model_folders.begin(), job.model_folders.end(), is_absent)) {
+    if (std::ranges::any_of(job.model_folders, is_absent)) {
       fmt::print("| {} | needs {} in --models | | | |\n", job.title, fmt::join(job.model_folders, ", "));
       continue;
     }

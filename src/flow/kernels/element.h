@@ -6,8 +6,7 @@
   int count, int layers, GLOBAL const int *RESTRICT cell_nodes, GLOBAL const float *RESTRICT points, \
       GLOBAL const float *RESTRICT nodes, GLOBAL const float *RESTRICT radial
 #define FOR_EACH_ELEMENT(cell, k) FOR_EACH_RUN (cell, k, count, layers)
-#define ELEMENT(cell, k) \
-  { layers, cell, k, cell_nodes + 9 * cell, points + 9 * point_record *cell, nodes, radial + k }
+#define ELEMENT(cell, k) {layers, cell, k, cell_nodes + 9 * cell, points + 9 * point_record * cell, nodes, radial + k}
 
 /// The first parameters of every kernel that runs over nodes; ShellMesh::on_nodes gives them.
 #define NODE_PARAMETERS int count, int layers, GLOBAL const float *RESTRICT nodes
