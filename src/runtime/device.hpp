@@ -149,13 +149,10 @@ class DeviceBuffer {
  public:
   DeviceBuffer() = default;
   /// Zero-filled. Throws DeviceError with `name`, the bytes asked for and the device's limit.
-  DeviceBuffer(Device& device, std::size_t count, std::string_view name)
-      : device_(&device), handle_(device.acquire(count * sizeof(T), name)), size_(count) {
-    zero();
-  }
+  DeviceBuffer(Device& device, std::size_t count, std::string_view name) : DeviceBuffer(name, device, count) { zero(); }
   /// A copy of `values`.
   DeviceBuffer(Device& device, std::span<const T> values, std::string_view name)
-      : device_(&device), handle_(device.acquire(values.size_bytes(), name)), size_(values.size()) {
+      : DeviceBuffer(name, device, values.size()) {
     upload(values);
   }
   DeviceBuffer(DeviceBuffer&& other) noexcept { *this = std::move(other); }
@@ -199,6 +196,10 @@ class DeviceBuffer {
   }
 
  private:
+  /// The others delegate to this one, so that the memory is freed if filling it fails.
+  DeviceBuffer(std::string_view name, Device& device, std::size_t count)
+      : device_(&device), handle_(device.acquire(count * sizeof(T), name)), size_(count) {}
+
   [[nodiscard]] bool fits(std::size_t count) const {
     if (count > size_) throw std::logic_error("a transfer is longer than its buffer");
     return count > 0;

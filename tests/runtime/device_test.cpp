@@ -17,6 +17,7 @@ class TinyDevice final : public Device {
   TinyDevice() : Device({.name = "tiny", .memory = 1024}) {}
 
   std::list<std::vector<std::byte>> blocks;
+  bool is_broken = false;
   std::vector<std::size_t> argument_sizes;  ///< Of all launches.
 
   void synchronize() override {}
@@ -45,6 +46,7 @@ class TinyDevice final : public Device {
     std::fill_n(static_cast<std::byte*>(handle), bytes, std::byte{});
   }
   void upload(std::span<const std::byte> from, Handle to, std::size_t offset) override {
+    if (is_broken) throw DeviceError("the upload failed");
     std::ranges::copy(from, static_cast<std::byte*>(to) + offset);
   }
   void copy(Handle from, std::size_t from_offset, Handle to, std::size_t to_offset, std::size_t bytes) override {
@@ -79,6 +81,13 @@ TEST(DeviceBuffer, IsFreedWithItsLastOwner) {
   }
   EXPECT_EQ(device.bytes_in_use(), 0);
   EXPECT_EQ(device.peak_bytes(), 480);
+  EXPECT_TRUE(device.blocks.empty());
+}
+
+TEST(DeviceBuffer, IsFreedIfItCannotBeFilled) {
+  TinyDevice device;
+  device.is_broken = true;
+  EXPECT_THROW(DeviceBuffer<int>(device, std::vector{7, 8}, "numbers"), DeviceError);
   EXPECT_TRUE(device.blocks.empty());
 }
 

@@ -18,9 +18,11 @@ constexpr int run_length = VECTOR_BYTES / sizeof(float);
 #define LOAD load_run
 #define STORE store_run
 
-using UnalignedRun = float __attribute__((vector_size(VECTOR_BYTES), aligned(4), may_alias));
-
-POINTWISE Run load_run(const float* address) { return *reinterpret_cast<const UnalignedRun*>(address); }
+POINTWISE Run load_run(const float* address) {
+  Run run;
+  std::memcpy(&run, address, sizeof run);
+  return run;
+}
 
 POINTWISE void store_run(float* address, Run run, int left) {
 #if VECTOR_BYTES == 64
@@ -28,12 +30,12 @@ POINTWISE void store_run(float* address, Run run, int left) {
 #elif VECTOR_BYTES == 32
   using Lanes = int __attribute__((vector_size(VECTOR_BYTES)));
   if (left >= run_length)
-    *reinterpret_cast<UnalignedRun*>(address) = run;
+    std::memcpy(address, &run, sizeof run);
   else
     __builtin_ia32_maskstoreps256(reinterpret_cast<Run*>(address), Lanes{0, 1, 2, 3, 4, 5, 6, 7} < left, run);
 #else
   if (left >= run_length)
-    *reinterpret_cast<UnalignedRun*>(address) = run;
+    std::memcpy(address, &run, sizeof run);
   else
     std::memcpy(address, &run, left * sizeof(float));
 #endif
