@@ -15,6 +15,8 @@ POINTWISE Real reciprocal(Real x) { return 1 / x; }
 #include "physics/tensors.h"
 // The physics uses the tensors.
 #include "physics/element_point.h"
+// This uses only Real.
+#include "cpu/line_derivative.hpp"
 
 // A point's record is four floats. Four vectors of records, transposed within each group of four lanes, are the
 // vectors of x, y, z and w, and the other way round.
@@ -57,8 +59,8 @@ POINTWISE void store_vector(Vector vector, Real* values) {
   if constexpr (Components == 3) values[1] = vector.y, values[2] = vector.z;
 }
 
-/// The arrays of one pack. Each level's field gives way to its force, and its vertical derivative to its vertical
-/// flux, so that all of it stays in the first-level cache.
+/// The arrays of one pack. Each level's field gives way to its force, and its derivatives to its
+/// fluxes, so that all of it stays in the first-level cache.
 template <Medium medium>
 class PackWork {
  public:
@@ -66,25 +68,39 @@ class PackWork {
       : pack_(pack), tables_(*pack.tables), step_(step), displacement_(displacement), momentum_(momentum) {}
 
   void add_forces() {
-    gather(reinterpret_cast<const Quad*>(displacement_));
+    const int levels = tables_.levels;
+    levels == 5 ? gather<5>() : levels == 4 ? gather<4>() : gather<3>();
     trace_lines();
-    differentiate_upward();
-    for (int k = 0; k < tables_.levels; ++k) {
+    const auto gradient = gradient_along<5>(tables_.across_derivative);
+    const auto divergence = divergence_along<5>(tables_.across_derivative, tables_.across_weights);
+    for (int k = 0; k < levels; ++k) {
+      differentiate_across(gradient, field_[k]);
       respond_on_level(k);
-      diverge_across(k);
+      diverge_across(divergence, field_[k]);
     }
-    scatter(reinterpret_cast<Quad*>(momentum_));
+    levels == 5 ? scatter<5>() : levels == 4 ? scatter<4>() : scatter<3>();
   }
 
  private:
   static constexpr int components = COMPONENTS(medium);
+  using Level = Real[25][components];
 
-  void gather(const Quad* displacement) {
-    for (int p = 0; p < 25 * tables_.levels; ++p) {
-      Real parts[4];
-      UNROLL for (int q = 0; q < 4; ++q) parts[q] = join(displacement, &pack_.points[p * LANES + q]);
-      transpose(parts);
-      UNROLL for (int c = 0; c < components; ++c) field_[p / 25][p % 25][c] = parts[c];
+  /// The field, and its vertical derivative.
+  template <int levels>
+  void gather() {
+    const auto* displacement = reinterpret_cast<const Quad*>(displacement_);
+    const auto gradient = gradient_along<levels>(tables_.upward_derivative);
+    const int* points = pack_.points;
+    for (int line = 0; line < 25; ++line) {
+      UNROLL for (int k = 0; k < levels; ++k) {
+        Real parts[4];
+        UNROLL for (int q = 0; q < 4; ++q) parts[q] = join(displacement, &points[(25 * k + line) * LANES + q]);
+        transpose(parts);
+        UNROLL for (int c = 0; c < components; ++c) field_[k][line][c] = parts[c];
+      }
+      UNROLL for (int c = 0; c < components; ++c) {
+        gradient([&](int k) { return field_[k][line][c]; }, [&](int k, Real slope) { upward_[k][line][c] = slope; });
+      }
     }
   }
 
@@ -107,14 +123,11 @@ class PackWork {
     }
   }
 
-  void differentiate_upward() {
-    for (int line = 0; line < 25; ++line) {
-      for (int k = 0; k < tables_.levels; ++k) {
-        Real sum[components] = {};
-        for (int l = 0; l < tables_.levels; ++l) {
-          UNROLL for (int c = 0; c < components; ++c) sum[c] += tables_.upward_derivative[k][l] * field_[l][line][c];
-        }
-        UNROLL for (int c = 0; c < components; ++c) upward_[k][line][c] = sum[c];
+  void differentiate_across(const LineDerivative<5>& gradient, const Level& field) {
+    for (int m = 0; m < 5; ++m) {
+      UNROLL for (int c = 0; c < components; ++c) {
+        gradient([&](int i) { return field[5 * m + i][c]; }, [&](int i, Real slope) { by_xi_[5 * m + i][c] = slope; });
+        gradient([&](int j) { return field[5 * j + m][c]; }, [&](int j, Real slope) { by_eta_[5 * j + m][c] = slope; });
       }
     }
   }
@@ -133,18 +146,10 @@ class PackWork {
   __attribute__((always_inline)) void respond_at(int i, int j, int k, std::ptrdiff_t slot) {
     constexpr std::ptrdiff_t material_values = 4L * MATERIAL_ROWS(medium), memory_values = MEMORY_VALUES(medium);
     const int line = 5 * j + i;
-    Real by_xi[components], by_eta[components];
-    UNROLL for (int c = 0; c < components; ++c) {
-      by_xi[c] = tables_.across_derivative[i][0] * field_[k][line - i][c];
-      by_eta[c] = tables_.across_derivative[j][0] * field_[k][i][c];
-      UNROLL for (int l = 1; l < 5; ++l) {
-        by_xi[c] += tables_.across_derivative[i][l] * field_[k][5 * j + l][c];
-        by_eta[c] += tables_.across_derivative[j][l] * field_[k][5 * l + i][c];
-      }
-    }
-    const Deformation at = deformation_at(
-        lines_[line], Real{} + tables_.upward[k],
-        {load_vector<components>(by_xi), load_vector<components>(by_eta), load_vector<components>(upward_[k][line])});
+    const Deformation at =
+        deformation_at(lines_[line], Real{} + tables_.upward[k],
+                       {load_vector<components>(by_xi_[line]), load_vector<components>(by_eta_[line]),
+                        load_vector<components>(upward_[k][line])});
     SymTensor added{};
     if constexpr (remembers) {
       Real* stored = reinterpret_cast<Real*>(pack_.memory) + slot * memory_values;
@@ -159,41 +164,37 @@ class PackWork {
     PointMaterial material{};
     UNROLL for (int m = 0; m < material_values; ++m) material.value[m] = values[m];
     const PointResponse response = respond(medium, at, load_vector<components>(field_[k][line]), material, added);
-    store_vector<components>(response.flux.xi, xi_flux_[line]);
-    store_vector<components>(response.flux.eta, eta_flux_[line]);
+    store_vector<components>(response.flux.xi, by_xi_[line]);
+    store_vector<components>(response.flux.eta, by_eta_[line]);
     store_vector<components>(response.flux.zeta, upward_[k][line]);
-    store_vector<components>(response.body, body_[line]);
+    store_vector<components>(response.body, field_[k][line]);
   }
 
-  /// Leaves the level's force, but for its sign, its vertical weight and the vertical flux.
-  void diverge_across(int k) {
-    const float* weights = tables_.across_weights;
-    for (int j = 0; j < 5; ++j) {
-      for (int i = 0; i < 5; ++i) {
-        UNROLL for (int c = 0; c < components; ++c) {
-          Real by_xi = weights[i] * body_[5 * j + i][c], by_eta{};
-          UNROLL for (int l = 0; l < 5; ++l) {
-            by_xi += weights[l] * tables_.across_derivative[l][i] * xi_flux_[5 * j + l][c];
-            by_eta += weights[l] * tables_.across_derivative[l][j] * eta_flux_[5 * l + i][c];
-          }
-          field_[k][5 * j + i][c] = weights[j] * by_xi + weights[i] * by_eta;
-        }
+  /// Leaves the level's force, but for its sign, its weights and the vertical flux.
+  void diverge_across(const LineDerivative<5>& divergence, Level& force) {
+    for (int m = 0; m < 5; ++m) {
+      UNROLL for (int c = 0; c < components; ++c) {
+        divergence([&](int i) { return by_xi_[5 * m + i][c]; }, [&](int i, Real term) { force[5 * m + i][c] += term; });
+        divergence([&](int j) { return by_eta_[5 * j + m][c]; },
+                   [&](int j, Real term) { force[5 * j + m][c] += term; });
       }
     }
   }
 
-  void scatter(Quad* momentum) {
-    Real records[125][4];
-    const int levels = tables_.levels;
-    for (int k = 0; k < levels; ++k) {
-      for (int line = 0; line < 25; ++line) {
-        const float area = tables_.across_weights[line % 5] * tables_.across_weights[line / 5];
+  template <int levels>
+  void scatter() {
+    auto* momentum = reinterpret_cast<Quad*>(momentum_);
+    const auto divergence = divergence_along<levels>(tables_.upward_derivative, tables_.upward_weights);
+    Real records[25 * levels][4];
+    for (int line = 0; line < 25; ++line) {
+      UNROLL for (int c = 0; c < components; ++c) {
+        divergence([&](int k) { return upward_[k][line][c]; }, [&](int k, Real term) { field_[k][line][c] += term; });
+      }
+      const float area = tables_.across_weights[line % 5] * tables_.across_weights[line / 5];
+      UNROLL for (int k = 0; k < levels; ++k) {
+        const float weight = area * tables_.upward_weights[k];
         Real parts[4] = {};
-        UNROLL for (int c = 0; c < components; ++c) parts[c] = tables_.upward_weights[k] * field_[k][line][c];
-        for (int l = 0; l < levels; ++l) {
-          const float weight = area * tables_.upward_weights[l] * tables_.upward_derivative[l][k];
-          UNROLL for (int c = 0; c < components; ++c) parts[c] += weight * upward_[l][line][c];
-        }
+        UNROLL for (int c = 0; c < components; ++c) parts[c] = weight * field_[k][line][c];
         transpose(parts);
         UNROLL for (int q = 0; q < 4; ++q) records[25 * k + line][q] = parts[q];
       }
@@ -213,8 +214,7 @@ class PackWork {
   Float4* momentum_;
   Relaxation relaxation_;
   Line lines_[25];
-  Real field_[5][25][components], upward_[5][25][components];
-  Real xi_flux_[25][components], eta_flux_[25][components], body_[25][components];
+  Level field_[5], upward_[5], by_xi_, by_eta_;
 };
 
 }  // namespace
