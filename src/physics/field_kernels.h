@@ -5,8 +5,8 @@
 
 /// The sum of forces is the canonical momentum  m (v + 2 Omega x u).  Solving that for v at the half step centres the
 /// Coriolis force in time and costs no memory traffic.
-KERNEL void advance_points(int count, int first, int solid_end, float step, float turn, GLOBAL const float4* momentum,
-                           GLOBAL float4* displacement) {
+KERNEL void advance_points(int count, int first, int solid_end, float step, float turn,
+                           GLOBAL const float4* RESTRICT momentum, GLOBAL float4* RESTRICT displacement) {
   FOR_EACH (i, count) {
     const int p = first + i;
     const float4 u = displacement[p];
