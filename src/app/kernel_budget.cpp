@@ -20,7 +20,8 @@ KernelBytes kernel_bytes(const Parameters& parameters, double element_points, do
   const KernelChoice choice = kernels_asked_for(parameters);
   const double point = sizeof(PointSensitivity) + (choice.stiffness ? sizeof(StiffnessSensitivity) : 0) +
                        (choice.hessian ? sizeof(StrainHessian) : 0);
-  return {kernel_workspace_bytes(element_points, mesh_points, choice), 8 * mesh_points, point * element_points};
+  const double frame = 8 * mesh_points * (choice.hessian ? 2 : 1);  // the Hessian needs the acceleration too
+  return {kernel_workspace_bytes(element_points, mesh_points, choice), frame, point * element_points};
 }
 
 KernelChoice budget_kernels(const Parameters& parameters, const Mesh& mesh, const Device& device, int sharers,

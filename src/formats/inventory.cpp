@@ -176,8 +176,11 @@ std::vector<Station> parse_inventory(const Parameters& parameters, const Event& 
     const XmlElement root = parse_xml(text, file, {"http://www.fdsn.org/xml/station/", names});
     return stations_of_epochs(stationxml_epochs(root, file, diagnostics), file, parameters, event, diagnostics);
   }
-  if (!is_fdsn_text(text)) return parse_stations(text, file, diagnostics);
-  return stations_of_epochs(fdsn_text_epochs(text, file, diagnostics), file, parameters, event, diagnostics);
+  if (is_fdsn_text(text))
+    return stations_of_epochs(fdsn_text_epochs(text, file, diagnostics), file, parameters, event, diagnostics);
+  if (!parameters.flag("ONLY_OPEN_STATIONS"))
+    diagnostics.warning({file}, "has no dates, so ONLY_OPEN_STATIONS has no effect");
+  return parse_stations(text, file, diagnostics);
 }
 
 }  // namespace lehmann

@@ -62,7 +62,7 @@ struct Assembly {
   const ModelRequest& request;
   RadialModel reference;
   RadialRange mantle;
-  bool keeps_deep_anisotropy = false;
+  bool keeps_deep_anisotropy = false, has_deep_anisotropy = false;
   Heterogeneity heterogeneity;
   Figure figure;
   std::vector<std::string> notes;
@@ -141,6 +141,7 @@ AssemblyStep kustowski(const char* file, double anisotropy_depth, double upper_d
     KustowskiModel model = read_s362ani(path, upper_depth, lower_depth, a.mantle);
     a.add(std::move(model.speeds));
     a.figure.inner_relief = std::move(model.relief);
+    a.has_deep_anisotropy = anisotropy_depth > 0;
     if (anisotropy_depth == 0) {
       a.add(voigt_averaged(a.mantle));
     } else if (!a.keeps_deep_anisotropy && earth_radius - anisotropy_depth > a.mantle.bottom) {
@@ -445,6 +446,8 @@ std::optional<NamedModel> load_model(const ModelRequest& request, Diagnostics& d
   a.keeps_deep_anisotropy = request.full_tiso_mantle || recipe.has(with_general_mantle) || radial_file;
 
   attempt(bool{recipe.add_mantle}, [&] { recipe.add_mantle(a); });
+  if (request.full_tiso_mantle && !a.has_deep_anisotropy)
+    a.notes.emplace_back("USE_FULL_TISO_MANTLE has no effect on this model");
   attempt(recipe.has(with_qrfsi12), [&] { add_qrfsi12(a); });
   attempt(is_three_dimensional(recipe.crust), [&] {
     a.heterogeneity.crust = read_crust(a, recipe.crust);

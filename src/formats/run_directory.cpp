@@ -164,6 +164,11 @@ std::vector<std::string> notes_for_log(const RunDirectory& run, const PulseRules
         "The {} itself, not its rate, follows {} from {:g} to {:g} s, and then stays at {:g} times the source's.",
         run.event.is_force ? "force" : "moment", run.parameters.text("SOURCE_TIME_FUNCTION_FILE"), function.begin,
         function.end, function.value(function.end)));
+  }
+  const bool has_half_duration = !rules.from_file && !run.parameters.flag("STF_IS_UCB_HEAVISIDE") &&
+                                 (run.event.is_force || !run.parameters.flag("USE_MONOCHROMATIC_CMT_SOURCE"));
+  if (rules.movie_half_duration > 0 && !has_half_duration) {
+    notes.emplace_back("HDUR_MOVIE has no effect on this time function.");
   } else if (rules.movie_half_duration > 0) {
     notes.push_back(
         fmt::format("The movie lengthens each half duration h to sqrt(h^2 + ({:.4g} s)^2), in the seismograms too.",

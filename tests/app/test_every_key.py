@@ -35,6 +35,7 @@ VALUES = {
     "SOURCE_TIME_FUNCTION_FILE": "OBSERVED/XX.MID.MXZ.ascii",
     "DT": 0.5,
     "NSTEP": 100,
+    "EVENT_NUMBER": 2,
     "HDUR_MOVIE": 10,
     "MOVIE_START": 150,
     "MOVIE_STOP": 150,
@@ -92,7 +93,10 @@ def test_a_changed_key_changes_the_results_or_is_named(tmp_path, setting):
         if done.returncode == 2:
             return None, []
         log = (directory.output / "output_solver.txt").read_text()
-        return results(directory), re.findall(r"\w+", log.partition("no effect")[2].partition("\n\n")[0] + done.stderr)
+        listed = log.partition("no effect on this run:")[2].partition("\n\n")[0]
+        return results(directory), re.findall(r"\w+", f"{listed} {done.stderr}") + re.findall(
+            r"(\w+) has no effect", log
+        )
 
     before, _ = outcome()
     assert before == outcome()[0]
