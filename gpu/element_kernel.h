@@ -114,7 +114,8 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
     const Triad derivatives = {{slope[0][0], slope[0][1], slope[0][2]},
                                {slope[1][0], slope[1][1], slope[1][2]},
                                {slope[2][0], slope[2][1], slope[2][2]}};
-    const Deformation at = deformation_at(line, upward.points[k], derivatives);
+    const Geometry at = geometry_at(line, upward.points[k]);
+    const Deformation deformation = deformation_at(at, derivatives);
 
     SymTensor added = {0, 0, 0, 0, 0, 0};
     if (remembers) {
@@ -125,7 +126,7 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
       }
       CompactMemory stored = {{0}};
       UNROLL for (int w = 0; w < WORDS; ++w) stored.word[w] = remembered[first + w];
-      const Recollection next = recollect(MEDIUM, at, expanded(MEDIUM, stored), defect, relaxation, step);
+      const Recollection next = recollect(MEDIUM, deformation, expanded(MEDIUM, stored), defect, relaxation, step);
       stored = compacted(MEDIUM, next.memory);
       UNROLL for (int w = 0; w < WORDS; ++w) remembered[first + w] = stored.word[w];
       UNROLL for (int r = first / 4; r < (k == LEVELS - MARGIN - 1 ? end + 3 : end) / 4; ++r) {
@@ -142,12 +143,14 @@ ELEMENT_KERNEL void element_forces(int count, VerticalBasis upward, StepConstant
                           read_staged(stage, materials, record), (k * ROWS + r) % 2),
              material.value, r);
     }
-    const PointResponse response = respond(MEDIUM, at, make_vector(u[k][0], u[k][1], u[k][2]), material, added);
+    const PointResponse response =
+        respond(MEDIUM, at, make_vector(u[k][0], u[k][1], u[k][2]), deformation, material, added);
+    const Triad fluxes = flux_of(at, response.stress);
 
     // Summation by parts: the weighted transpose of the derivative matrix is its negative, but for the diagonal.
-    const float flux[4][3] = {{response.flux.xi.x, response.flux.xi.y, response.flux.xi.z},
-                              {response.flux.eta.x, response.flux.eta.y, response.flux.eta.z},
-                              {response.flux.zeta.x, response.flux.zeta.y, response.flux.zeta.z},
+    const float flux[4][3] = {{fluxes.xi.x, fluxes.xi.y, fluxes.xi.z},
+                              {fluxes.eta.x, fluxes.eta.y, fluxes.eta.z},
+                              {fluxes.zeta.x, fluxes.zeta.y, fluxes.zeta.z},
                               {response.body.x, response.body.y, response.body.z}};
     UNROLL for (int c = 0; c < PARTS; ++c) {
       post(boards[member][1][c], lane, flux[0][c]);

@@ -1,6 +1,8 @@
 /// The forces of one pack of elements. A source file defines LANES and ADD_FORCES and includes this once.
 #pragma once
 
+#include <cstdint>
+
 #include "cpu/packed_elements.hpp"
 
 namespace lehmann {
@@ -8,45 +10,17 @@ namespace {
 
 using Scalar = float;
 using Real = float __attribute__((vector_size(4 * LANES), may_alias));
-using Quad = float __attribute__((vector_size(16), may_alias));
 #define POINTWISE static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 32")
+#define ROLLED _Pragma("GCC unroll 1")
+#define STAGE __attribute__((noinline))  // apart, each has all the registers
 POINTWISE Real reciprocal(Real x) { return 1 / x; }
 #include "physics/tensors.h"
 // The physics uses the tensors.
 #include "physics/element_point.h"
-// This uses only Real.
+// These use only Real.
+#include "cpu/lane_records.hpp"
 #include "cpu/line_derivative.hpp"
-
-// A point's record is four floats. Four vectors of records, transposed within each group of four lanes, are the
-// vectors of x, y, z and w, and the other way round.
-#if LANES == 4
-#define EACH_GROUP(pattern) pattern(0)
-POINTWISE Real join(const Quad* records, const int* at) { return records[at[0]]; }
-#elif LANES == 8
-#define EACH_GROUP(pattern) pattern(0), pattern(4)
-POINTWISE Real join(const Quad* records, const int* at) {
-  return __builtin_shufflevector(records[at[0]], records[at[4]], 0, 1, 2, 3, 4, 5, 6, 7);
-}
-#else
-#define EACH_GROUP(pattern) pattern(0), pattern(4), pattern(8), pattern(12)
-POINTWISE Real join(const Quad* records, const int* at) {
-  const Real low = _mm512_insertf32x4(_mm512_castps128_ps512(records[at[0]]), records[at[4]], 1);
-  return _mm512_insertf32x4(_mm512_insertf32x4(low, records[at[8]], 2), records[at[12]], 3);
-}
-#endif
-#define LOW_SINGLES(g) g, (g) + LANES, (g) + 1, (g) + LANES + 1
-#define HIGH_SINGLES(g) (g) + 2, (g) + LANES + 2, (g) + 3, (g) + LANES + 3
-#define LOW_PAIRS(g) g, (g) + 1, (g) + LANES, (g) + LANES + 1
-#define HIGH_PAIRS(g) (g) + 2, (g) + 3, (g) + LANES + 2, (g) + LANES + 3
-#define SHUFFLE(a, b, pattern) __builtin_shufflevector(a, b, EACH_GROUP(pattern))
-
-POINTWISE void transpose(Real (&v)[4]) {
-  const Real a = SHUFFLE(v[0], v[1], LOW_SINGLES), b = SHUFFLE(v[0], v[1], HIGH_SINGLES);
-  const Real c = SHUFFLE(v[2], v[3], LOW_SINGLES), d = SHUFFLE(v[2], v[3], HIGH_SINGLES);
-  v[0] = SHUFFLE(a, c, LOW_PAIRS), v[1] = SHUFFLE(a, c, HIGH_PAIRS);
-  v[2] = SHUFFLE(b, d, LOW_PAIRS), v[3] = SHUFFLE(b, d, HIGH_PAIRS);
-}
 
 template <int Components>
 POINTWISE Vector load_vector(const Real* values) {
@@ -59,176 +33,226 @@ POINTWISE void store_vector(Vector vector, Real* values) {
   if constexpr (Components == 3) values[1] = vector.y, values[2] = vector.z;
 }
 
-/// The arrays of one pack. Each level's field gives way to its force, and its derivatives to its
-/// fluxes, so that all of it stays in the first-level cache.
+/// The arrays of one pack, which is worked through in slabs of constant eta. The field gives way to its force, and its
+/// derivatives to its fluxes, so that little leaves the first-level cache.
 template <Medium medium>
 class PackWork {
  public:
-  PackWork(const Pack& pack, const StepConstants& step, const Float4* displacement, Float4* momentum)
-      : pack_(pack), tables_(*pack.tables), step_(step), displacement_(displacement), momentum_(momentum) {}
+  PackWork(const Pack& pack, const Pack& next, const StepConstants& step, const Float4* displacement, Float4* momentum)
+      : pack_(pack),
+        next_(next),
+        tables_(*pack.tables),
+        levels_(tables_.levels),
+        step_(step),
+        displacement_(displacement),
+        momentum_(momentum),
+        gradient_(gradient_along<5>(tables_.across_derivative)),
+        divergence_(divergence_along<5>(tables_.across_derivative, tables_.across_weights)) {}
 
   void add_forces() {
-    const int levels = tables_.levels;
-    levels == 5 ? gather<5>() : levels == 4 ? gather<4>() : gather<3>();
-    trace_lines();
-    const auto gradient = gradient_along<5>(tables_.across_derivative);
-    const auto divergence = divergence_along<5>(tables_.across_derivative, tables_.across_weights);
-    for (int k = 0; k < levels; ++k) {
-      differentiate_across(gradient, field_[k]);
-      respond_on_level(k);
-      diverge_across(divergence, field_[k]);
+    const ElementShape& shape = *reinterpret_cast<const ElementShape*>(pack_.shape);
+    relaxation_ = relaxation_of(step_, load_vector<3>(reinterpret_cast<const Real*>(&shape + 1)));
+    prefetch<5 * rows_ahead>(next_.points, 0);
+    gather();
+    for (int j = 0; j < 5; ++j) {
+      trace(shape, j);
+      levels_ == 5 ? work_on_slab<5>(j) : levels_ == 4 ? work_on_slab<4>(j) : work_on_slab<3>(j);
     }
-    levels == 5 ? scatter<5>() : levels == 4 ? scatter<4>() : scatter<3>();
+    scatter();
   }
 
  private:
-  static constexpr int components = COMPONENTS(medium);
-  using Level = Real[25][components];
+  static constexpr int components = COMPONENTS(medium), material_values = 4 * MATERIAL_ROWS(medium),
+                       memory_values = MEMORY_VALUES(medium);
+  static constexpr int rows_ahead = 2, memories_ahead = 8;  ///< How far the requests for data lead the work.
+  using SlabValues = Real[5][5][components];                ///< [k][i]
 
-  /// The field, and its vertical derivative.
-  template <int levels>
-  void gather() {
-    const auto* displacement = reinterpret_cast<const Quad*>(displacement_);
-    const auto gradient = gradient_along<levels>(tables_.upward_derivative);
-    const int* points = pack_.points;
-    for (int line = 0; line < 25; ++line) {
-      UNROLL for (int k = 0; k < levels; ++k) {
-        Real parts[4];
-        UNROLL for (int q = 0; q < 4; ++q) parts[q] = join(displacement, &points[(25 * k + line) * LANES + q]);
-        transpose(parts);
-        UNROLL for (int c = 0; c < components; ++c) field_[k][line][c] = parts[c];
-      }
-      UNROLL for (int c = 0; c < components; ++c) {
-        gradient([&](int k) { return field_[k][line][c]; }, [&](int k, Real slope) { upward_[k][line][c] = slope; });
-      }
-    }
-  }
-
-  /// Called for each point in turn, so that the requests hide behind the arithmetic. The last four points of a row
-  /// mostly lie together, in one or two cache lines.
-  __attribute__((always_inline)) void prefetch(int i, int row) const {
-    if (i == 2) return;
-    const Float4* field = i < 2 ? momentum_ : displacement_;
-    const int* points = (i < 2 ? pack_.points : pack_.next_points) + (5 * row + (i % 3 == 0 ? 1 : 4)) * LANES;
-    UNROLL for (int lane = 0; lane < LANES; ++lane) __builtin_prefetch(&field[points[lane]], 0, 2);
-  }
-
-  void trace_lines() {
-    const auto* values = reinterpret_cast<const Real*>(pack_.shape);
-    ElementShape shape;
-    for (Vector& coefficient : shape.coefficient) coefficient = load_vector<3>(values), values += 3;
-    relaxation_ = relaxation_of(step_, load_vector<3>(values));
-    for (int line = 0; line < 25; ++line) {
-      lines_[line] = line_through(shape, Real{} + tables_.across[line % 5], Real{} + tables_.across[line / 5]);
-    }
-  }
-
-  void differentiate_across(const LineDerivative<5>& gradient, const Level& field) {
-    for (int m = 0; m < 5; ++m) {
-      UNROLL for (int c = 0; c < components; ++c) {
-        gradient([&](int i) { return field[5 * m + i][c]; }, [&](int i, Real slope) { by_xi_[5 * m + i][c] = slope; });
-        gradient([&](int j) { return field[5 * j + m][c]; }, [&](int j, Real slope) { by_eta_[5 * j + m][c] = slope; });
-      }
-    }
-  }
-
-  void respond_on_level(int k) {
-    for (int j = 0; j < 5; ++j) {
+  /// The field, and its derivative by eta.
+  STAGE void gather() {
+    const unsigned* points = pack_.points;
+    const Float4* const displacement = displacement_;
+    for (int k = 0; k < levels_; ++k) {
       for (int i = 0; i < 5; ++i) {
-        const int slot = tables_.memory_slot[25 * k + 5 * j + i];
-        prefetch(i, 5 * k + j);
-        slot < 0 ? respond_at<false>(i, j, k, 0) : respond_at<true>(i, j, k, slot);
+        UNROLL for (int j = 0; j < 5; ++j) {
+          Real parts[4];
+          UNROLL for (int q = 0; q < 4; ++q) parts[q] =
+              join(displacement, &points[(5 * (levels_ * j + k) + i) * LANES + q]);
+          transpose(parts);
+          UNROLL for (int c = 0; c < components; ++c) field_[j][k][i][c] = parts[c];
+        }
+        UNROLL for (int c = 0; c < components; ++c) {
+          gradient_([&](int j) { return field_[j][k][i][c]; }, [&](int j, Real slope) { by_eta_[j][k][i][c] = slope; });
+        }
       }
     }
   }
 
-  template <bool remembers>
-  __attribute__((always_inline)) void respond_at(int i, int j, int k, std::ptrdiff_t slot) {
-    constexpr std::ptrdiff_t material_values = 4L * MATERIAL_ROWS(medium), memory_values = MEMORY_VALUES(medium);
-    const int line = 5 * j + i;
-    const Deformation at =
-        deformation_at(lines_[line], Real{} + tables_.upward[k],
-                       {load_vector<components>(by_xi_[line]), load_vector<components>(by_eta_[line]),
-                        load_vector<components>(upward_[k][line])});
-    SymTensor added{};
-    if constexpr (remembers) {
-      Real* stored = reinterpret_cast<Real*>(pack_.memory) + slot * memory_values;
-      PointMemory memory{};
-      UNROLL for (int m = 0; m < memory_values; ++m) memory.value[m] = stored[m];
-      const Real defect = medium == FLUID ? Real{} : reinterpret_cast<const Real*>(pack_.defects)[slot];
-      const Recollection recollection = recollect(medium, at, memory, defect, relaxation_, step_);
-      UNROLL for (int m = 0; m < memory_values; ++m) stored[m] = recollection.memory.value[m];
-      added = recollection.added;
-    }
-    const Real* values = reinterpret_cast<const Real*>(pack_.material) + (25 * k + line) * material_values;
-    PointMaterial material{};
-    UNROLL for (int m = 0; m < material_values; ++m) material.value[m] = values[m];
-    const PointResponse response = respond(medium, at, load_vector<components>(field_[k][line]), material, added);
-    store_vector<components>(response.flux.xi, by_xi_[line]);
-    store_vector<components>(response.flux.eta, by_eta_[line]);
-    store_vector<components>(response.flux.zeta, upward_[k][line]);
-    store_vector<components>(response.body, field_[k][line]);
-  }
-
-  /// Leaves the level's force, but for its sign, its weights and the vertical flux.
-  void diverge_across(const LineDerivative<5>& divergence, Level& force) {
-    for (int m = 0; m < 5; ++m) {
-      UNROLL for (int c = 0; c < components; ++c) {
-        divergence([&](int i) { return by_xi_[5 * m + i][c]; }, [&](int i, Real term) { force[5 * m + i][c] += term; });
-        divergence([&](int j) { return by_eta_[5 * j + m][c]; },
-                   [&](int j, Real term) { force[5 * j + m][c] += term; });
-      }
-    }
+  STAGE void trace(const ElementShape& shape, int j) {
+    const Slab slab = slab_at(shape, Real{} + tables_.across[j]);
+    for (int i = 0; i < 5; ++i) lines_[i] = line_in(slab, Real{} + tables_.across[i]);
   }
 
   template <int levels>
-  void scatter() {
-    auto* momentum = reinterpret_cast<Quad*>(momentum_);
-    const auto divergence = divergence_along<levels>(tables_.upward_derivative, tables_.upward_weights);
-    Real records[25 * levels][4];
-    for (int line = 0; line < 25; ++line) {
+  void work_on_slab(int j) {
+    differentiate<levels>(j);
+    for (int k = 0; k < levels; ++k) respond_in_row(j, k);
+    diverge<levels>(j);
+  }
+
+  template <int levels>
+  STAGE void differentiate(int j) {
+    const auto upward = gradient_along<levels>(tables_.upward_derivative);
+    const SlabValues& field = field_[j];
+    for (int k = 0; k < levels; ++k) {
       UNROLL for (int c = 0; c < components; ++c) {
-        divergence([&](int k) { return upward_[k][line][c]; }, [&](int k, Real term) { field_[k][line][c] += term; });
+        gradient_([&](int i) { return field[k][i][c]; }, [&](int i, Real slope) { by_xi_[k][i][c] = slope; });
       }
-      const float area = tables_.across_weights[line % 5] * tables_.across_weights[line / 5];
-      UNROLL for (int k = 0; k < levels; ++k) {
-        const float weight = area * tables_.upward_weights[k];
-        Real parts[4] = {};
-        UNROLL for (int c = 0; c < components; ++c) parts[c] = weight * field_[k][line][c];
-        transpose(parts);
-        UNROLL for (int q = 0; q < 4; ++q) records[25 * k + line][q] = parts[q];
+    }
+    for (int i = 0; i < 5; ++i) {
+      UNROLL for (int c = 0; c < components; ++c) {
+        upward([&](int k) { return field[k][i][c]; }, [&](int k, Real slope) { by_zeta_[k][i][c] = slope; });
+      }
+    }
+  }
+
+  /// A point's arithmetic is a chain too long for the processor to overlap with the next, so a row takes it in parts.
+  /// The requests for data stand between them, to hide behind it.
+  STAGE void respond_in_row(int j, int k) {
+    const std::ptrdiff_t row = levels_ * j + k;
+    const Real zeta = Real{} + tables_.upward[k];
+    Geometry geometry[5];
+    ROLLED for (int i = 0; i < 5; ++i) {
+      geometry[i] = geometry_at(lines_[i], zeta);
+      prefetch<material_values>(pack_.material, (5 * (row + rows_ahead) + i) * material_values);
+    }
+    prefetch_row(momentum_, pack_.points + 5 * row * LANES);
+
+    Deformation deformation[5];  // of which a medium sets and reads one member
+    ROLLED for (int i = 0; i < 5; ++i) {
+      const Deformation found =
+          deformation_at(geometry[i], {load_vector<components>(by_xi_[k][i]), load_vector<components>(by_eta_[j][k][i]),
+                                       load_vector<components>(by_zeta_[k][i])});
+      if (medium == FLUID) deformation[i].gradient = found.gradient;
+      if (medium != FLUID) deformation[i].strain = found.strain;
+    }
+    prefetch_next_pack(row);
+
+    SymTensor stress[5];
+    ROLLED for (int i = 0; i < 5; ++i) {
+      const SymTensor added = tables_.remembers[5 * row + i] ? recollect_next(deformation[i]) : SymTensor{};
+      const Real* values = reinterpret_cast<const Real*>(pack_.material) + (5 * row + i) * material_values;
+      PointMaterial material{};
+      UNROLL for (int m = 0; m < material_values; ++m) material.value[m] = values[m];
+      const PointResponse response =
+          respond(medium, geometry[i], load_vector<components>(field_[j][k][i]), deformation[i], material, added);
+      stress[i] = response.stress;
+      store_vector<components>(response.body, field_[j][k][i]);
+    }
+    if (row < 5L * next_.tables->levels) prefetch_row(displacement_, next_.points + 5 * row * LANES);
+
+    ROLLED for (int i = 0; i < 5; ++i) {
+      const Triad flux = flux_of(geometry[i], stress[i]);
+      store_vector<components>(flux.xi, by_xi_[k][i]);
+      store_vector<components>(flux.eta, by_eta_[j][k][i]);
+      store_vector<components>(flux.zeta, by_zeta_[k][i]);
+    }
+  }
+
+  /// Over all rows, that is its numbers and its shape, and the beginnings of its other arrays.
+  __attribute__((always_inline)) void prefetch_next_pack(std::ptrdiff_t row) const {
+    prefetch<5>(next_.points, 5 * (row + rows_ahead));
+    prefetch<3>(next_.shape, 3 * row);
+    prefetch<2>(next_.material, 2 * row);
+    prefetch<4>(next_.memory, 4 * row);
+    prefetch<1>(next_.defects, row);
+  }
+
+  /// For the next of the points that have memory.
+  __attribute__((always_inline)) SymTensor recollect_next(const Deformation& deformation) {
+    const std::ptrdiff_t slot = slot_++;
+    prefetch<memory_values>(pack_.memory, (slot + memories_ahead) * memory_values);
+    Real* stored = reinterpret_cast<Real*>(pack_.memory) + slot * memory_values;
+    PointMemory memory{};
+    UNROLL for (int m = 0; m < memory_values; ++m) memory.value[m] = stored[m];
+    const Real defect = medium == FLUID ? Real{} : reinterpret_cast<const Real*>(pack_.defects)[slot];
+    const Recollection recollection = recollect(medium, deformation, memory, defect, relaxation_, step_);
+    UNROLL for (int m = 0; m < memory_values; ++m) stored[m] = recollection.memory.value[m];
+    return recollection.added;
+  }
+
+  /// Leaves the slab's force, but for its sign, its weights and the flux along eta.
+  template <int levels>
+  STAGE void diverge(int j) {
+    const auto upward = divergence_along<levels>(tables_.upward_derivative, tables_.upward_weights);
+    SlabValues& force = field_[j];
+    for (int k = 0; k < levels; ++k) {
+      UNROLL for (int c = 0; c < components; ++c) {
+        divergence_([&](int i) { return by_xi_[k][i][c]; }, [&](int i, Real term) { force[k][i][c] += term; });
+      }
+    }
+    for (int i = 0; i < 5; ++i) {
+      UNROLL for (int c = 0; c < components; ++c) {
+        upward([&](int k) { return by_zeta_[k][i][c]; }, [&](int k, Real term) { force[k][i][c] += term; });
+      }
+    }
+  }
+
+  STAGE void scatter() {
+    const std::ptrdiff_t levels = levels_;
+    Real records[125][4];
+    for (int k = 0; k < levels; ++k) {
+      for (int i = 0; i < 5; ++i) {
+        Real force[5][components];
+        UNROLL for (int c = 0; c < components; ++c) {
+          divergence_([&](int j) { return by_eta_[j][k][i][c]; },
+                      [&](int j, Real term) { force[j][c] = field_[j][k][i][c] + term; });
+        }
+        const float area = -tables_.across_weights[i] * tables_.upward_weights[k];
+        UNROLL for (int j = 0; j < 5; ++j) {
+          const float weight = area * tables_.across_weights[j];
+          Real parts[4] = {};
+          UNROLL for (int c = 0; c < components; ++c) parts[c] = weight * force[j][c];
+          transpose(parts);
+          UNROLL for (int q = 0; q < 4; ++q) records[5 * (levels * j + k) + i][q] = parts[q];
+        }
       }
     }
     // Element by element: the lanes' points lie a power of two apart, and would contend for the same cache sets.
+    Float4* const momentum = momentum_;
     for (int lane = 0, filled = pack_.filled; lane < filled; ++lane) {
       const Quad* forces = reinterpret_cast<const Quad*>(records) + lane % 4 * (LANES / 4) + lane / 4;
-      const int* points = pack_.points + lane;
-      for (std::ptrdiff_t p = 0; p < 25L * levels; ++p) momentum[points[p * LANES]] -= forces[p * LANES];
+      const unsigned* points = pack_.points + lane;
+      _Pragma("GCC unroll 5") for (std::ptrdiff_t p = 0; p < 25 * levels; ++p) record(momentum, points[p * LANES]) +=
+          forces[p * LANES];
     }
   }
 
-  const Pack& pack_;
+  const Pack &pack_, &next_;
   const PackTables& tables_;
+  const int levels_;
   const StepConstants step_;
   const Float4* displacement_;
   Float4* momentum_;
+  const LineDerivative<5> gradient_, divergence_;
+  std::ptrdiff_t slot_ = 0;
   Relaxation relaxation_;
-  Line lines_[25];
-  Level field_[5], upward_[5], by_xi_, by_eta_;
+  Line lines_[5];
+  SlabValues field_[5], by_eta_[5], by_xi_, by_zeta_;
 };
 
 }  // namespace
 
-void ADD_FORCES(const Pack& pack, const StepConstants& step, const Float4* displacement, Float4* momentum) {
+void ADD_FORCES(const Pack& pack, const Pack& next, const StepConstants& step, const Float4* displacement,
+                Float4* momentum) {
   switch (pack.tables->medium) {
     case FLUID:
-      return PackWork<FLUID>(pack, step, displacement, momentum).add_forces();
+      return PackWork<FLUID>(pack, next, step, displacement, momentum).add_forces();
     case ISOTROPIC:
-      return PackWork<ISOTROPIC>(pack, step, displacement, momentum).add_forces();
+      return PackWork<ISOTROPIC>(pack, next, step, displacement, momentum).add_forces();
     case RADIAL:
-      return PackWork<RADIAL>(pack, step, displacement, momentum).add_forces();
+      return PackWork<RADIAL>(pack, next, step, displacement, momentum).add_forces();
     case GENERAL:
-      return PackWork<GENERAL>(pack, step, displacement, momentum).add_forces();
+      return PackWork<GENERAL>(pack, next, step, displacement, momentum).add_forces();
   }
 }
 

@@ -4,6 +4,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <ranges>
 
 #include "base/parallel.hpp"
 #include "cpu/task_graph.hpp"
@@ -11,7 +12,20 @@
 namespace lehmann {
 namespace {
 
-PackTables pack_tables(const ElementSet& set) {
+/// Where an element's points, and those of them with memory, go in a pack.
+struct PackOrder {
+  explicit PackOrder(const ElementKind& kind) : of_point(25UL * kind.levels), of_slot(kind.memory_points()) {
+    std::size_t point = 0, remembering = 0;
+    for (const auto [j, k, i] : std::views::cartesian_product(std::views::iota(0, 5), std::views::iota(0, kind.levels),
+                                                              std::views::iota(0, 5))) {
+      of_point[25 * k + 5 * j + i] = point++;
+      if (const int slot = kind.memory_slot(i, j, k); slot >= 0) of_slot[slot] = remembering++;
+    }
+  }
+  std::vector<std::size_t> of_point, of_slot;
+};
+
+PackTables pack_tables(const ElementSet& set, const PackOrder& order) {
   PackTables tables{set.medium, set.levels};
   const GllBasis &across = gll_basis(4), &upward = gll_basis(set.levels - 1);
   for (int i = 0; i < 5; ++i) {
@@ -22,7 +36,8 @@ PackTables pack_tables(const ElementSet& set) {
     std::copy_n(across.derivative[i].begin(), 5, tables.across_derivative[i]);
     std::copy_n(upward.derivative[i].begin(), 5, tables.upward_derivative[i]);
   }
-  for (int p = 0; p < 125; ++p) tables.memory_slot[p] = set.memory_slot(p % 5, p / 5 % 5, p / 25);
+  for (int p = 0; p < 25 * set.levels; ++p)
+    tables.remembers[order.of_point[p]] = set.memory_slot(p % 5, p / 5 % 5, p / 25) >= 0;
   return tables;
 }
 
@@ -35,7 +50,7 @@ T* address_of(const DeviceBuffer<T>& buffer) {
 class PackedSet {
  public:
   PackedSet(Device& device, const ElementSet& set, std::size_t lanes)
-      : tables_(pack_tables(set)), lanes_(lanes), memory_values_(set.memory_values()) {
+      : order_(set), tables_(pack_tables(set, order_)), lanes_(lanes), memory_values_(set.memory_values()) {
     const std::size_t count = (set.size() + lanes - 1) / lanes, points = 25UL * set.levels;
     const std::size_t shape = 3 * SHAPE_RECORDS + SOLIDS, rows = MATERIAL_ROWS(set.medium);
     const std::size_t remembering = set.memory_points(), defects = set.medium == FLUID ? 0 : remembering;
@@ -61,20 +76,20 @@ class PackedSet {
     memory_ = {device, count * memory * lanes / 4, "memory variables"};
     packs.resize(count);
     parallel_for(count, [&](std::size_t pack) {
-      int* numbers = address_of(points_) + pack * points * lanes;
+      unsigned* numbers = address_of(points_) + pack * points * lanes;
       float* coefficients = address_of(shapes_) + pack * shape * lanes;
       float* material = address_of(materials_) + copy_of[pack] * points * 4 * rows * lanes;
       float* defect = address_of(defects_) + copy_of[pack] * defects * lanes;
-      packs[pack] = {&tables_,     static_cast<int>(std::min(lanes, set.size() - pack * lanes)),
-                     numbers,      pack + 1 < count ? numbers + points * lanes : numbers,
-                     coefficients, material,
-                     defect,       static_cast<float*>(memory_.handle()) + pack * memory * lanes};
+      packs[pack] = {
+          &tables_, static_cast<int>(std::min(lanes, set.size() - pack * lanes)), numbers, coefficients, material,
+          defect,   static_cast<float*>(memory_.handle()) + pack * memory * lanes};
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         const std::size_t e = element(pack, lane), block = set.blocks[e];
         const auto put = [&](float* to, std::size_t first, std::initializer_list<float> values) {
           for (const float value : values) to[first++ * lanes + lane] = value;
         };
-        for (std::size_t p = 0; p < points; ++p) numbers[p * lanes + lane] = set.points[e * points + p];
+        for (std::size_t p = 0; p < points; ++p)
+          numbers[order_.of_point[p] * lanes + lane] = 2U * set.points[e * points + p];
         for (std::size_t m = 0; m < SHAPE_RECORDS; ++m) {
           const Float4 record = set.shapes[e * SHAPE_RECORDS + m];
           put(coefficients, 3 * m, {record.x, record.y, record.z});
@@ -83,9 +98,10 @@ class PackedSet {
         if (first_with[copy_of[pack]] != pack) continue;
         for (std::size_t m = 0; m < points * rows; ++m) {
           const Float4 row = set.materials[block * points * rows + m];
-          put(material, 4 * ((m / (25 * rows) * 25 + m % 25) * rows + m / 25 % rows), {row.x, row.y, row.z, row.w});
+          put(material, 4 * (order_.of_point[m / (25 * rows) * 25 + m % 25] * rows + m / 25 % rows),
+              {row.x, row.y, row.z, row.w});
         }
-        for (std::size_t m = 0; m < defects; ++m) put(defect, m, {set.defects[block * defects + m]});
+        for (std::size_t m = 0; m < defects; ++m) put(defect, order_.of_slot[m], {set.defects[block * defects + m]});
       }
     });
   }
@@ -95,18 +111,22 @@ class PackedSet {
   /// Calls `visit(value, stored)` for each memory variable of the elements from `first` on.
   template <class Value, class Visit>
   void pair_memory(std::size_t first, std::span<Value> values, Visit visit) const {
+    const std::size_t each = MEMORY_VALUES(tables_.medium);
     parallel_for(values.size() / memory_values_, [&](std::size_t i) {
       float* stored = packs[(first + i) / lanes_].memory + (first + i) % lanes_;
-      for (std::size_t m = 0; m < memory_values_; ++m) visit(values[i * memory_values_ + m], stored[m * lanes_]);
+      for (std::size_t m = 0; m < memory_values_; ++m) {
+        visit(values[i * memory_values_ + m], stored[(order_.of_slot[m / each] * each + m % each) * lanes_]);
+      }
     });
   }
 
   std::vector<Pack> packs;
 
  private:
+  PackOrder order_;
   PackTables tables_;
   std::size_t lanes_, memory_values_;
-  DeviceBuffer<int> points_;
+  DeviceBuffer<unsigned> points_;
   DeviceBuffer<float> shapes_, materials_, defects_;
   DeviceBuffer<Float4> memory_;
 };
@@ -133,9 +153,11 @@ class PackedElements final : public ElementForces {
 
   void add(const StepConstants& step, const DeviceBuffer<Float4>& displacement,
            DeviceBuffer<Float4>& momentum) override {
-    graph_->run([&](int task) {
-      for (const Pack& pack : tasks_[task])
-        loop_.add_forces(pack, step, address_of(displacement), address_of(momentum));
+    graph_->run([&](int task, int likely) {
+      for (const Pack& pack : tasks_[task]) {
+        const Pack& next = &pack == &tasks_[task].back() ? tasks_[likely].front() : *(&pack + 1);
+        loop_.add_forces(pack, next, step, address_of(displacement), address_of(momentum));
+      }
     });
   }
 
@@ -159,9 +181,10 @@ class PackedElements final : public ElementForces {
   [[nodiscard]] std::vector<int> corners_of(std::span<const Pack> packs) const {
     std::vector<int> corners;
     for (const Pack& pack : packs) {
-      for (const int level : {0, pack.tables->levels - 1}) {
-        for (const std::ptrdiff_t corner : {0, 4, 20, 24}) {
-          const int* numbers = pack.points + (25L * level + corner) * loop_.lanes;
+      const std::ptrdiff_t levels = pack.tables->levels;
+      for (const std::ptrdiff_t row : {0L, levels - 1, 4 * levels, 5 * levels - 1}) {
+        for (const int end : {0, 4}) {
+          const unsigned* numbers = pack.points + (5 * row + end) * loop_.lanes;
           corners.insert(corners.end(), numbers, numbers + pack.filled);
         }
       }

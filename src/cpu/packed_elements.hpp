@@ -16,22 +16,24 @@ struct PackTables {
   int levels;
   float across[5], across_weights[5], across_derivative[5][5];
   float upward[5], upward_weights[5], upward_derivative[5][5];
-  int memory_slot[125];  ///< Of each point, or -1.
+  bool remembers[125];  ///< Of each point, in a pack's order.
 };
 
-/// As many elements as a vector has lanes. The last index of every array is the lane.
+/// As many elements as a vector has lanes. The last index of every array is the lane. Points come in the order in which
+/// they are worked on, so that each array is one stream: xi fastest, then zeta, then eta.
 struct Pack {
   const PackTables* tables;
   int filled;              ///< The lanes past these repeat the last element.
-  const int* points;       ///< [point]
-  const int* next_points;  ///< Those of the pack after it in its set, or its own.
+  const unsigned* points;  ///< [point]; twice its number, because an address can be scaled by 8 but not by 16.
   const float* shape;      ///< [SHAPE_RECORDS][3], then [SOLIDS]
   const float* material;   ///< [point][4 MATERIAL_ROWS]
   const float* defects;    ///< [point with memory]
   float* memory;           ///< [point with memory][MEMORY_VALUES]
 };
 
-using PackFunction = void(const Pack& pack, const StepConstants& step, const Float4* displacement, Float4* momentum);
+/// Meanwhile it has the processor fetch what `next` begins with.
+using PackFunction = void(const Pack& pack, const Pack& next, const StepConstants& step, const Float4* displacement,
+                          Float4* momentum);
 PackFunction add_forces_128, add_forces_256, add_forces_512;
 
 struct ElementLoop {

@@ -25,6 +25,10 @@ class alignas(64) ReadyTasks {
     tasks_.push_back(task);
     ++count_;
   }
+  int newest_or(int other) {
+    const std::lock_guard lock(mutex_);
+    return tasks_.empty() ? other : tasks_.back();
+  }
   /// -1 if there is none.
   int take(bool is_own) {
     if (count_.load(std::memory_order_relaxed) == 0) return -1;
@@ -73,7 +77,7 @@ TaskGraph::TaskGraph(const std::vector<std::vector<int>>& touched)
   std::ranges::copy(prerequisites_, waiting_for_.begin());
 }
 
-void TaskGraph::run(const std::function<void(int)>& task) {
+void TaskGraph::run(const std::function<void(int, int)>& work) {
   if (followers_.empty()) return;
   std::vector<ReadyTasks> ready(omp_get_max_threads());
   for (std::size_t i = first_tasks_.size(); i-- > 0;)
@@ -83,17 +87,18 @@ void TaskGraph::run(const std::function<void(int)>& task) {
   {
     [[maybe_unused]] const FlushDenormals flush;
     const std::size_t own = omp_get_thread_num();
-    while (unstarted.load(std::memory_order_relaxed) > 0) {
-      int next = -1;
+    for (int next = -1; next >= 0 || unstarted.load(std::memory_order_relaxed) > 0;) {
       for (std::size_t i = 0; i < ready.size() && next < 0; ++i) next = ready[(own + i) % ready.size()].take(i == 0);
       if (next < 0) {
         std::this_thread::yield();
         continue;
       }
+      const int task = next;
       --unstarted;
-      waiting_for_[next] = prerequisites_[next];  // for the next run
-      task(next);
-      for (const int follower : followers_[next]) {
+      waiting_for_[task] = prerequisites_[task];  // for the next run
+      work(task, ready[own].newest_or(task));
+      next = ready[own].take(true);
+      for (const int follower : followers_[task]) {
         if (--waiting_for_[follower] == 0) ready[own].add(follower);
       }
     }

@@ -18,7 +18,8 @@ class TaskGraph {
   /// Two tasks touch if their lists have a number in common. Neighbours should mostly stand near each other.
   explicit TaskGraph(const std::vector<std::vector<int>>& touched);
 
-  void run(const std::function<void(int)>& task);
+  /// Calls `work(task, likely)`. Its thread will likely go on with the latter, whose data it can ask for meanwhile.
+  void run(const std::function<void(int, int)>& work);
 
  private:
   std::vector<std::vector<int>> followers_;

@@ -112,11 +112,10 @@ POINTWISE Line line_of(int own, GLOBAL const float* basis, GLOBAL const float4* 
 }
 
 /// grad(chi) + w  of the adjoint field in a fluid (see `swirl_points`).
-POINTWISE Vector adjoint_flow(Line line, float zeta, FieldSlopes slopes) {
+POINTWISE Vector adjoint_flow(Geometry at, FieldSlopes slopes) {
   const Triad of_q = {{slopes.filtered.xi.y, 0, 0}, {slopes.filtered.eta.y, 0, 0}, {slopes.filtered.zeta.y, 0, 0}};
-  const Vector w =
-      plus_turned(deformation_at(line, zeta, slopes.filtered).gradient, 1, deformation_at(line, zeta, of_q).gradient);
-  return plus_times(deformation_at(line, zeta, slopes.adjoint).gradient, 1, make_vector(w.x, w.y, 0));
+  const Vector w = plus_turned(deformation_at(at, slopes.filtered).gradient, 1, deformation_at(at, of_q).gradient);
+  return plus_times(deformation_at(at, slopes.adjoint).gradient, 1, make_vector(w.x, w.y, 0));
 }
 
 /// Sums the products of the strains, for each of `count` vertical lines of points in elements with `levels` levels.
@@ -135,16 +134,16 @@ KERNEL void sum_strain_products(int count, int levels, int kinds, int is_filtere
     for (int k = 0; k < levels; ++k) {
       const FieldSlopes slopes =
           slopes_at(own, k, levels, is_filtered, basis, points + element * stride, frame, adjoint, filtered);
-      const float zeta = basis[30 + k];
-      const Deformation at = deformation_at(line, zeta, slopes.forward);
+      const Geometry at = geometry_at(line, basis[30 + k]);
+      const Deformation deformation = deformation_at(at, slopes.forward);
       GLOBAL float* sum = sums + element * kinds * stride + 25 * k + own;
       if (kinds == 1) {
-        sum[0] += inner(at.gradient, adjoint_flow(line, zeta, slopes));
+        sum[0] += inner(deformation.gradient, adjoint_flow(at, slopes));
         continue;
       }
-      const SymTensor e = at.strain, d = deformation_at(line, zeta, slopes.adjoint).strain;
+      const SymTensor e = deformation.strain, d = deformation_at(at, slopes.adjoint).strain;
       const LoveProducts love = love_products(e, d, at.position);
-      const float relaxing = shear_product(e, deformation_at(line, zeta, slopes.filtered).strain);
+      const float relaxing = shear_product(e, deformation_at(at, slopes.filtered).strain);
       const float terms[6] = {love.a, love.c, love.l, love.n, love.f, relaxing};
       UNROLL for (int kind = 0; kind < 6; ++kind) sum[kind * stride] += terms[kind];
       if (kinds == 6) continue;
@@ -172,8 +171,9 @@ KERNEL void sum_hessian_products(int count, int levels, GLOBAL const float* basi
     for (int k = 0; k < levels; ++k) {
       const FieldSlopes slopes =
           slopes_at(own, k, levels, 0, basis, points + element * stride, frame, acceleration, acceleration);
-      const HessianProducts terms = hessian_products(deformation_at(line, basis[30 + k], slopes.forward).strain,
-                                                     deformation_at(line, basis[30 + k], slopes.adjoint).strain);
+      const Geometry at = geometry_at(line, basis[30 + k]);
+      const HessianProducts terms =
+          hessian_products(deformation_at(at, slopes.forward).strain, deformation_at(at, slopes.adjoint).strain);
       GLOBAL float* sum = sums + element * 3 * stride + 25 * k + own;
       sum[0] += terms.normal, sum[stride] += terms.bulk, sum[2 * stride] += terms.shear;
     }

@@ -8,8 +8,7 @@ enum { BOUNDARY_RECORDS = MATERIAL_ROWS(GENERAL) + 1, STRAIN_RECORDS = 6 };
 
 /// The fields at a point of an element's top or bottom.
 typedef struct {
-  Line line;
-  float zeta;
+  Geometry geometry;
   FieldSlopes slopes;
   Vector forward, adjoint;
 } FaceFields;
@@ -22,7 +21,7 @@ POINTWISE FaceFields face_fields(int index, int side, int levels, int is_filtere
   const long face = index / 25;
   const int own = index % 25, k = side > 0 ? levels - 1 : 0;
   GLOBAL const int* numbers = points + face * 25 * levels;
-  const FaceFields fields = {line_of(own, basis, shapes + face * SHAPE_RECORDS), (float)side,
+  const FaceFields fields = {geometry_at(line_of(own, basis, shapes + face * SHAPE_RECORDS), (float)side),
                              slopes_at(own, k, levels, is_filtered, basis, numbers, frame, adjoint, filtered),
                              unpacked(frame[numbers[25 * k + own]]), xyz(adjoint[numbers[25 * k + own]])};
   return fields;
@@ -35,9 +34,9 @@ typedef struct {
 
 /// `remainder` is the share of the modulus defect that the stiffness leaves out.
 POINTWISE FaceStrains strains_of(FaceFields at, float remainder) {
-  const SymTensor d = deformation_at(at.line, at.zeta, at.slopes.adjoint).strain;
-  const FaceStrains strains = {deformation_at(at.line, at.zeta, at.slopes.forward).strain, d,
-                               plus_scaled(deformation_at(at.line, at.zeta, at.slopes.filtered).strain, -remainder, d)};
+  const SymTensor d = deformation_at(at.geometry, at.slopes.adjoint).strain;
+  const FaceStrains strains = {deformation_at(at.geometry, at.slopes.forward).strain, d,
+                               plus_scaled(deformation_at(at.geometry, at.slopes.filtered).strain, -remainder, d)};
   return strains;
 }
 
@@ -57,8 +56,7 @@ POINTWISE float solid_energy(FaceFields at, FaceStrains one, FaceStrains other, 
     material.value[4 * row] = part.x, material.value[4 * row + 1] = part.y;
     material.value[4 * row + 2] = part.z, material.value[4 * row + 3] = part.w;
   }
-  const Vector position = plus_times(at.line.position, at.zeta, at.line.tangents.zeta);
-  return mutual_energy(material, position, at.forward, one.forward, at.adjoint, other.adjoint) -
+  return mutual_energy(material, at.geometry.position, at.forward, one.forward, at.adjoint, other.adjoint) -
          medium[MATERIAL_ROWS(GENERAL) - 1].w / 2 * shear_product(one.forward, other.relaxed);
 }
 
@@ -98,12 +96,12 @@ POINTWISE float flux_divergence(Deformation fluid, float p, Deformation solid, V
 
 /// A part of how  s_n t_n dA  grows with the distance from the centre: the rest comes from swapping s and t. `slopes`
 /// are those of s.
-POINTWISE float buoyancy_slope(Deformation at, Triad slopes, Vector s, Vector t) {
+POINTWISE float buoyancy_slope(Geometry at, Triad slopes, Vector s, Vector t) {
   const Vector up = times(1 / sqrt(inner(at.cofactors.zeta, at.cofactors.zeta)), at.cofactors.zeta);
   const float s_up = inner(s, up), t_up = inner(t, up);
   const Vector t_across = plus_times(t, -t_up, up);
   const Vector tilt = combined(at.cofactors, inner(slopes.xi, up), inner(slopes.eta, up), inner(slopes.zeta, up));
-  return t_up * trace_of(at.strain) + inner(t_across, tilt) / at.volume +
+  return t_up * trace_of(deformation_at(at, slopes).strain) + inner(t_across, tilt) * at.inverse_volume +
          (inner(s, t_across) - s_up * t_up) / inner(at.position, up);
 }
 
@@ -123,20 +121,20 @@ KERNEL void sum_slipping_boundary(int count, int side, int of_acceleration, int 
                                          frame, adjoint, filtered);
     GLOBAL const float4* medium = media + (long)i * BOUNDARY_RECORDS;
     const float4 liquid = medium[BOUNDARY_RECORDS - 1];
-    const Deformation forward = deformation_at(solid.line, solid.zeta, solid.slopes.forward);
+    const Deformation forward = deformation_at(solid.geometry, solid.slopes.forward);
     if (of_acceleration) {
-      const Deformation pressure = deformation_at(fluid.line, fluid.zeta, fluid.slopes.adjoint);
+      const Deformation pressure = deformation_at(fluid.geometry, fluid.slopes.adjoint);
       sums[i] += side * liquid.x * flux_divergence(pressure, fluid.adjoint.x, forward, solid.forward);
       continue;
     }
-    const Deformation pressure = deformation_at(fluid.line, fluid.zeta, fluid.slopes.forward);
-    const Deformation backward = deformation_at(solid.line, solid.zeta, solid.slopes.adjoint);
+    const Deformation pressure = deformation_at(fluid.geometry, fluid.slopes.forward);
+    const Deformation backward = deformation_at(solid.geometry, solid.slopes.adjoint);
     const FaceStrains strains = strains_of(solid, remainder);
     const float outward = liquid.x * flux_divergence(pressure, fluid.forward.x, backward, solid.adjoint) -
-                          liquid.y * inner(pressure.gradient, adjoint_flow(fluid.line, fluid.zeta, fluid.slopes)) -
+                          liquid.y * inner(pressure.gradient, adjoint_flow(fluid.geometry, fluid.slopes)) -
                           solid_energy(solid, strains, strains, medium);
-    const float lift = buoyancy_slope(forward, solid.slopes.forward, solid.forward, solid.adjoint) +
-                       buoyancy_slope(backward, solid.slopes.adjoint, solid.adjoint, solid.forward);
+    const float lift = buoyancy_slope(solid.geometry, solid.slopes.forward, solid.forward, solid.adjoint) +
+                       buoyancy_slope(solid.geometry, solid.slopes.adjoint, solid.adjoint, solid.forward);
     sums[i] += side * (outward + liquid.z * lift);
   }
 }

@@ -30,11 +30,21 @@ typedef struct {
   Real instant;
 } Relaxation;
 
-/// The geometry at a point, and what the field does there.
+/// An element's shape on a surface of constant eta, as coefficients of xi^a zeta^c at [c][a].
+typedef struct {
+  Vector position[2][3], by_eta[2][3];
+} Slab;
+
 typedef struct {
   Vector position;
-  Triad cofactors;  ///< The gradients of xi, eta and zeta, times `volume`.
-  Real volume;      ///< The Jacobian.
+  Real inverse_square;  ///< Of the radius.
+  Triad cofactors;      ///< The gradients of xi, eta and zeta, times `volume`.
+  Real volume;          ///< The Jacobian.
+  Real inverse_volume;
+} Geometry;
+
+/// What the field does at a point.
+typedef struct {
   SymTensor strain;
   Vector gradient;  ///< Of a fluid's potential, which has no `strain`.
 } Deformation;
@@ -45,43 +55,57 @@ typedef struct {
   PointMemory memory;  ///< For the next step.
 } Recollection;
 
+/// What the weak form integrates, on the planet's axes. A fluid's flow is the first row of `stress`.
 typedef struct {
-  Triad flux;
+  SymTensor stress;
   Vector body;
 } PointResponse;
 
 POINTWISE Vector quadratic(Vector c0, Vector c1, Vector c2, Real x) { return plus_times(c0, x, plus_times(c1, x, c2)); }
 POINTWISE Vector quadratic_slope(Vector c1, Vector c2, Real x) { return plus_times(plus_times(c1, x, c2), x, c2); }
 
-POINTWISE Line line_through(ElementShape shape, Real xi, Real eta) {
+POINTWISE Slab slab_at(ElementShape shape, Real eta) {
+  Slab slab;
+  UNROLL for (int m = 0; m < 6; ++m) {
+    const int c = m / 3, a = m % 3, first = 9 * c + a;
+    const Vector linear = shape.coefficient[first + 3], square = shape.coefficient[first + 6];
+    slab.position[c][a] = quadratic(shape.coefficient[first], linear, square, eta);
+    slab.by_eta[c][a] = quadratic_slope(linear, square, eta);
+  }
+  return slab;
+}
+
+POINTWISE Line line_in(Slab slab, Real xi) {
   Vector value[2], by_xi[2], by_eta[2];
   UNROLL for (int c = 0; c < 2; ++c) {
-    Vector row[3], slope[3];
-    UNROLL for (int b = 0; b < 3; ++b) {
-      const int m = 3 * b + 9 * c;
-      row[b] = quadratic(shape.coefficient[m], shape.coefficient[m + 1], shape.coefficient[m + 2], xi);
-      slope[b] = quadratic_slope(shape.coefficient[m + 1], shape.coefficient[m + 2], xi);
-    }
-    value[c] = quadratic(row[0], row[1], row[2], eta);
-    by_xi[c] = quadratic(slope[0], slope[1], slope[2], eta);
-    by_eta[c] = quadratic_slope(row[1], row[2], eta);
+    value[c] = quadratic(slab.position[c][0], slab.position[c][1], slab.position[c][2], xi);
+    by_xi[c] = quadratic_slope(slab.position[c][1], slab.position[c][2], xi);
+    by_eta[c] = quadratic(slab.by_eta[c][0], slab.by_eta[c][1], slab.by_eta[c][2], xi);
   }
   const Line line = {value[0], {by_xi[0], by_eta[0], value[1]}, by_xi[1], by_eta[1]};
   return line;
 }
 
-/// `d` holds the derivatives of the displacement, or in x those of the potential.
-POINTWISE Deformation deformation_at(Line line, Real zeta, Triad d) {
+POINTWISE Line line_through(ElementShape shape, Real xi, Real eta) { return line_in(slab_at(shape, eta), xi); }
+
+POINTWISE Geometry geometry_at(Line line, Real zeta) {
   const Triad tangents = {plus_times(line.tangents.xi, zeta, line.xi_slope),
                           plus_times(line.tangents.eta, zeta, line.eta_slope), line.tangents.zeta};
   const Triad cofactors = cofactors_of(tangents);
-  const Real volume = inner(tangents.zeta, cofactors.zeta), scale = reciprocal(volume), halved = scale / 2;
-  const Vector dx = combined(cofactors, d.xi.x, d.eta.x, d.zeta.x), dy = combined(cofactors, d.xi.y, d.eta.y, d.zeta.y),
-               dz = combined(cofactors, d.xi.z, d.eta.z, d.zeta.z);
-  const Deformation result = {plus_times(line.position, zeta, line.tangents.zeta),
-                              cofactors,
-                              volume,
-                              {scale * dx.x, scale * dy.y, scale * dz.z, halved * (dy.z + dz.y), halved * (dx.z + dz.x),
+  const Vector x = plus_times(line.position, zeta, line.tangents.zeta);
+  const Real volume = inner(tangents.zeta, cofactors.zeta);
+  const Real square = (Scalar)1 / 1024 + x.x * x.x + x.y * x.y + x.z * x.z;  // x may be 0
+  const Geometry geometry = {x, reciprocal(square), cofactors, volume, reciprocal(volume)};
+  return geometry;
+}
+
+/// `d` holds the derivatives of the displacement, or in x those of the potential.
+POINTWISE Deformation deformation_at(Geometry at, Triad d) {
+  const Real scale = at.inverse_volume, halved = scale / 2;
+  const Vector dx = combined(at.cofactors, d.xi.x, d.eta.x, d.zeta.x);
+  const Vector dy = combined(at.cofactors, d.xi.y, d.eta.y, d.zeta.y);
+  const Vector dz = combined(at.cofactors, d.xi.z, d.eta.z, d.zeta.z);
+  const Deformation result = {{scale * dx.x, scale * dy.y, scale * dz.z, halved * (dy.z + dz.y), halved * (dx.z + dz.x),
                                halved * (dx.y + dy.x)},
                               times(scale, dx)};
   return result;
@@ -161,11 +185,10 @@ POINTWISE SymTensor plus_general_stress(SymTensor sum, PointMaterial material, S
 /// Gravity, in the Cowling approximation, has the energy density  2 pi G rho² s_n² - rho g s_n (tr(e) - e_nn),  which
 /// is the usual one integrated by parts in a spherical planet. The operator is thus symmetric on any mesh, and the
 /// stress stays a symmetric tensor. The position x stands in for n, so no square root is needed.
-POINTWISE PointResponse solid_response(Medium medium, Deformation at, Vector s, PointMaterial material,
+POINTWISE PointResponse solid_response(Medium medium, Geometry at, Vector s, SymTensor e, PointMaterial material,
                                        SymTensor stress) {
-  const SymTensor e = at.strain;
   const Vector x = at.position, e_x = applied(e, x);
-  const Real inverse_square = reciprocal((Scalar)1 / 1024 + x.x * x.x + x.y * x.y + x.z * x.z);  // x may be 0
+  const Real inverse_square = at.inverse_square;
   const Real trace = e.xx + e.yy + e.zz, e_nn = inner(e_x, x) * inverse_square, outward = inner(x, s);
 
   Real along = material.value[2] * outward, normal = -along;  // the factors of n n and of I
@@ -186,9 +209,7 @@ POINTWISE PointResponse solid_response(Medium medium, Deformation at, Vector s, 
   stress.xx += normal, stress.yy += normal, stress.zz += normal;
 
   const Real lift = material.value[3] * outward * inverse_square - material.value[2] * (trace - e_nn);
-  const PointResponse response = {
-      {applied(stress, at.cofactors.xi), applied(stress, at.cofactors.eta), applied(stress, at.cofactors.zeta)},
-      times(at.volume * lift, x)};
+  const PointResponse response = {stress, times(at.volume * lift, x)};
   return response;
 }
 
@@ -198,18 +219,23 @@ POINTWISE PointResponse solid_response(Medium medium, Deformation at, Vector s, 
 ///
 /// With gravity the mobility is the density and s the displacement. Without, it is 1 / density, and the displacement is
 /// mobility s.
-POINTWISE PointResponse fluid_response(Deformation at, Real mobility, SymTensor w) {
+POINTWISE PointResponse fluid_response(Vector gradient, Real mobility, SymTensor w) {
   const Real zero = {0};
-  const Vector flow = times(mobility, make_vector(at.gradient.x + w.xx, at.gradient.y + w.yy, at.gradient.z));
-  const PointResponse response = {{{inner(flow, at.cofactors.xi), zero, zero},
-                                   {inner(flow, at.cofactors.eta), zero, zero},
-                                   {inner(flow, at.cofactors.zeta), zero, zero}},
-                                  {zero, zero, zero}};
+  const Vector flow = times(mobility, make_vector(gradient.x + w.xx, gradient.y + w.yy, gradient.z));
+  const PointResponse response = {{flow.x, zero, zero, zero, flow.z, flow.y}, {zero, zero, zero}};
   return response;
 }
 
 /// `added` is the point's recollection, or zero if it has no memory.
-POINTWISE PointResponse respond(Medium medium, Deformation at, Vector field, PointMaterial material, SymTensor added) {
-  return medium == FLUID ? fluid_response(at, material.value[0], added)
-                         : solid_response(medium, at, field, material, added);
+POINTWISE PointResponse respond(Medium medium, Geometry at, Vector field, Deformation deformation,
+                                PointMaterial material, SymTensor added) {
+  return medium == FLUID ? fluid_response(deformation.gradient, material.value[0], added)
+                         : solid_response(medium, at, field, deformation.strain, material, added);
+}
+
+/// Through the surfaces of constant xi, eta and zeta. Of a fluid's, only x counts.
+POINTWISE Triad flux_of(Geometry at, SymTensor stress) {
+  const Triad flux = {applied(stress, at.cofactors.xi), applied(stress, at.cofactors.eta),
+                      applied(stress, at.cofactors.zeta)};
+  return flux;
 }
