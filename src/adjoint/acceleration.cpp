@@ -11,15 +11,21 @@ Acceleration::Acceleration(Device& device, Wavefield& field, int stride)
       spacing_(std::max(1, (stride - 1) / 4)),
       values_(device, field.runs().end, "acceleration") {}
 
-void Acceleration::take(int offset, bool solids) {
-  if (std::abs(offset) > reach() || offset % spacing_ != 0) return;
+double Acceleration::weight(int order, int offset) const {
   // Central differences of first to fourth order. The higher two remove the error that the wider spacing adds.
   constexpr std::array<std::array<double, 5>, 4> differences{
       {{0, -0.5, 0, 0.5, 0}, {0, 1, -2, 1, 0}, {-0.5, 1, 0, -1, 0.5}, {1, -4, 6, -4, 1}}};
   const int sample = offset / spacing_ + 2;
   const double interval = spacing_ * field_.time_step(), excess = 1 - 1.0 / (spacing_ * spacing_);
-  const double first = (differences[0][sample] - excess / 6 * differences[2][sample]) / interval;
-  const double second = (differences[1][sample] - excess / 12 * differences[3][sample]) / (interval * interval);
+  return (differences[order - 1][sample] - excess / (6 * order) * differences[order + 1][sample]) /
+         std::pow(interval, order);
+}
+
+double Acceleration::weight_in_rate(int offset) const { return is_sampled(offset) ? weight(1, offset) : 0; }
+
+void Acceleration::take(int offset, bool solids) {
+  if (!is_sampled(offset)) return;
+  const double first = weight(1, offset), second = weight(2, offset);
   for (const bool fluid : {true, false}) {
     for (const auto [begin, count] : field_.runs().of_medium(fluid)) {
       device_.launch(kernels::adjoint, "add_to_difference", fluid || solids ? count : 0, begin,

@@ -18,8 +18,13 @@ class Acceleration {
   /// Takes in the field as it stands, `offset` steps of its own after the time. Offsets have to ascend from -reach.
   void take(int offset, bool solids);
   [[nodiscard]] const DeviceBuffer<Float4>& values() const { return values_; }
+  /// What the field counts at that offset in its first derivative [1/s]: zero between the samples.
+  [[nodiscard]] double weight_in_rate(int offset) const;
 
  private:
+  [[nodiscard]] bool is_sampled(int offset) const { return std::abs(offset) <= reach() && offset % spacing_ == 0; }
+  [[nodiscard]] double weight(int order, int offset) const;
+
   Device& device_;
   Wavefield& field_;
   int spacing_;

@@ -125,6 +125,7 @@ class KernelRun::Work {
       }
       if (frame != nullptr) {
         acceleration_.take(offset, true);
+        products_.add_absorption(field_.displacement(), acceleration_.weight_in_rate(offset), *frame);
         if (offset == 0) products_.add_strains(field_.displacement(), *frame);
         if (offset == 0 && observer_) observer_(step, unit);
         if (offset == acceleration_.reach()) products_.add_inertia(acceleration_.values(), *frame), --index;

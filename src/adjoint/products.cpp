@@ -43,11 +43,13 @@ Products::Products(Device& device, const Discretization& problem, const Communic
                        {device, points * kinds, "kernels"},
                        {device, hessian && !fluid ? points * hessian_kinds : 0, "kernels"}});
   }
+  if (problem.physics.absorbing) absorption_.emplace(device, problem);
   if (boundaries) boundaries_.emplace(device, problem, filters_[0], ranks);
 }
 
 void Products::clear() {
   for (Group& group : groups_) group.sums.zero(), group.hessian_sums.zero();
+  if (absorption_) absorption_->clear();
   if (boundaries_) boundaries_->clear();
   filter_states_.zero();
   inertia_.zero();
@@ -94,6 +96,10 @@ void Products::add_inertia(const DeviceBuffer<Float4>& adjoint_acceleration, con
   if (boundaries_) boundaries_->add_inertia(adjoint_acceleration, frame);
 }
 
+void Products::add_absorption(const DeviceBuffer<Float4>& adjoint, double weight, const ForwardFrame& frame) {
+  if (absorption_) absorption_->add(adjoint, weight, frame);
+}
+
 void Products::archive(StateArchive& state) {
   state.points("adjoint filter", filter_states_);
   state.points("inertia products", inertia_);
@@ -105,6 +111,7 @@ void Products::archive(StateArchive& state) {
   }
   state.elements("strain products", strains);
   if (has_hessian_) state.elements("strain hessian products", hessians);
+  if (absorption_) absorption_->archive(state);
   if (boundaries_) boundaries_->archive(state);
 }
 
@@ -146,6 +153,7 @@ Sensitivity Products::sensitivity(double unit, double hessian_unit) const {
                        std::span(result.stiffness).subspan(stiffness_ ? result.starts[e] : 0, stiffness_ ? points : 0));
     });
   }
+  if (absorption_) absorption_->add_to(result, unit);
   if (has_hessian_) add_hessians(hessian_unit, result);
   if (boundaries_) result.boundaries = boundaries_->sensitivity(inertia, unit);
   return result;

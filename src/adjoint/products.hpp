@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "adjoint/absorption_products.hpp"
 #include "adjoint/boundary_products.hpp"
 
 namespace lehmann {
@@ -21,6 +22,8 @@ class Products {
   void filter(const DeviceBuffer<Float4>& adjoint, double interval, bool for_frame);
   void add_strains(const DeviceBuffer<Float4>& adjoint, const ForwardFrame& frame);
   void add_inertia(const DeviceBuffer<Float4>& adjoint_acceleration, const ForwardFrame& frame);
+  /// See `AbsorptionProducts::add`.
+  void add_absorption(const DeviceBuffer<Float4>& adjoint, double weight, const ForwardFrame& frame);
   /// Not between a `filter` and the `add_strains` that follows it.
   void archive(StateArchive& state);
 
@@ -44,6 +47,7 @@ class Products {
   DeviceBuffer<Float4> filter_states_;
   std::array<DeviceBuffer<Float4>, RelaxationFilters::count> filtered_;
   DeviceBuffer<float> inertia_, hessian_;
+  std::optional<AbsorptionProducts> absorption_;
   std::optional<BoundaryProducts> boundaries_;
 };
 

@@ -55,6 +55,7 @@ class CheckpointWriter final : public ArrayStore {
   CheckpointWriter(const std::filesystem::path& path, const Communicator& ranks) : ranks_(ranks), file_(path, ranks) {}
 
   [[nodiscard]] bool is_loading() const override { return false; }
+  [[nodiscard]] bool lacks(const std::string& /*name*/) const override { return false; }
   void select(const std::string& name, std::uint64_t bytes) override {
     start_ = std::exchange(end_, end_ + bytes);
     index_[std::string(array_prefix) + name] = fmt::format("{} {}", start_, bytes);

@@ -38,6 +38,7 @@ class StoredCheckpoint final : public ArrayStore {
   [[nodiscard]] InputError refusal(const std::string& fault) const;
 
   [[nodiscard]] bool is_loading() const override { return true; }
+  [[nodiscard]] bool lacks(const std::string& name) const override { return !arrays_.contains(name); }
   void select(const std::string& name, std::uint64_t bytes) override;
   void transfer(std::uint64_t offset, std::span<std::byte> part) override { file_->read_at(start_ + offset, part); }
 

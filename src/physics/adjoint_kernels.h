@@ -75,6 +75,22 @@ KERNEL void sum_point_products(int count, GLOBAL const float4* acceleration, GLO
   FOR_EACH (p, count) sums[p] += inner(xyz(acceleration[p]), unpacked(frame[p]));
 }
 
+/// Sums the adjoint field times a frame over absorbing faces, along their normals and across them. A point has three
+/// `areas`, each a normal with its size in w.
+KERNEL void sum_absorbed_products(int count, float weight, GLOBAL const int* points, GLOBAL const int* places,
+                                  GLOBAL const float4* areas, GLOBAL const float4* adjoint,
+                                  GLOBAL const unsigned long* frame, GLOBAL float* sums) {
+  FOR_EACH (i, count) {
+    const Vector rate = times(weight, xyz(adjoint[points[i]])), forward = unpacked(frame[points[i]]);
+    UNROLL for (int face = 0; face < 3; ++face) {
+      const float4 area = areas[3L * i + face];
+      const float along = inner(rate, xyz(area)) * inner(forward, xyz(area));
+      sums[2L * places[i]] += area.w * along;
+      sums[2L * places[i] + 1] += area.w * (inner(rate, forward) - along);
+    }
+  }
+}
+
 /// At one point, the derivatives by xi, eta and zeta of a frame, of the adjoint field, and of that field filtered.
 typedef struct {
   Triad forward, adjoint, filtered;

@@ -8,6 +8,7 @@
 
 #include "base/gll.hpp"
 #include "base/parallel.hpp"
+#include "wave/faces.hpp"
 #include "wave/point_media.hpp"
 
 namespace lehmann {
@@ -54,39 +55,15 @@ LargeVector<double> assemble_mass(const Discretization& problem) {
   return mass;
 }
 
-struct FacePoint {
-  int local;  ///< In the element.
-  Vec3 position;
-  Vec3 area;  ///< Outward, with the quadrature's weight.
-};
-
-template <class Visit>
-void for_each_face_point(const Discretization& problem, Face face, Visit visit) {
-  const std::array<const GllBasis*, 3> bases{&gll_basis(4), &gll_basis(4),
-                                             &gll_basis(problem.mesh.layer_of(face.element).radial_degree)};
-  const int normal = face.side / 2, first = (normal + 1) % 3, second = (normal + 2) % 3;
-  std::array<int, 3> at{};
-  at[normal] = face.side % 2 * (bases[normal]->size - 1);
-  for (at[second] = 0; at[second] < bases[second]->size; ++at[second]) {
-    for (at[first] = 0; at[first] < bases[first]->size; ++at[first]) {
-      const Frame frame = problem.model.shapes[face.element].at(
-          {bases[0]->points[at[0]], bases[1]->points[at[1]], bases[2]->points[at[2]]});
-      const double weight = bases[first]->weights[at[first]] * bases[second]->weights[at[second]];
-      visit(FacePoint{at[0] + 5 * at[1] + 25 * at[2], frame.position,
-                      (face.side % 2 == 1 ? weight : -weight) * cross(frame.tangents[first], frame.tangents[second])});
-    }
-  }
-}
-
 /// The water moves with the surface along its normal only (Komatitsch & Tromp 2002, Geophys. J. Int. 150, 303-318).
 void add_ocean(const Discretization& problem, std::vector<RimSums>& sums) {
   const Mesh& mesh = problem.mesh;
   std::vector<std::array<std::pair<Vec3, double>, 25>> loads(mesh.surface.size());
   parallel_for(loads.size(), [&](std::size_t f) {
-    for_each_face_point(problem, mesh.surface[f], [&](const FacePoint& point) {
+    for (const FacePoint& point : quadrature_of(problem, mesh.surface[f])) {
       const double depth = problem.earth.ocean_depth(normalized(point.position), node_spacing(mesh.lattice) / 2);
       loads[f][point.local % 25] = {point.area, sea_water_density * depth * norm(point.area)};
-    });
+    }
   });
   for (std::size_t f = 0; f < loads.size(); ++f) {
     const std::span<const int> points = mesh.points(mesh.surface[f].element).last(25);
@@ -97,26 +74,17 @@ void add_ocean(const Discretization& problem, std::vector<RimSums>& sums) {
   }
 }
 
-/// A plane wave's traction, -rho (vp n n + vs (I - n n)) . v  (Clayton & Engquist 1977, Bull. Seism. Soc. Am. 67,
-/// 1529-1540), with the horizontal speeds.
 void add_absorbing_faces(const Discretization& problem, std::vector<RimSums>& sums) {
   for (const Face face : problem.mesh.cuts) {
-    const auto fluid =
-        problem.mesh.layer_of(face.element).fluid ? std::optional(fluid_points(problem, face.element)) : std::nullopt;
-    for_each_face_point(problem, face, [&](const FacePoint& point) {
-      const PointModel& medium = problem.model.points(problem.mesh, face.element)[point.local];
+    const std::vector<Impedance> impedances = impedances_of(problem, face.element);
+    for (const FacePoint& point : quadrature_of(problem, face)) {
       std::array<double, 6>& damping = sums[problem.mesh.points(face.element)[point.local]].damping;
+      const auto [normal, tangential] = impedances[point.local];
       const double area = norm(point.area);
-      if (fluid) {
-        damping[0] += area * std::sqrt((*fluid)[point.local].mobility * (*fluid)[point.local].mass);
-        return;
-      }
       const Vec3 n = point.area / area;
-      const double shear = area * std::sqrt(medium.density * medium.n);
-      const double extra = area * std::sqrt(medium.density * medium.a) - shear;
       const std::array<double, 6> nn{n.x * n.x, n.y * n.y, n.z * n.z, n.y * n.z, n.x * n.z, n.x * n.y};
-      for (int c = 0; c < 6; ++c) damping[c] += extra * nn[c] + (c < 3 ? shear : 0);
-    });
+      for (int c = 0; c < 6; ++c) damping[c] += area * ((normal - tangential) * nn[c] + (c < 3 ? tangential : 0));
+    }
   }
 }
 
@@ -131,7 +99,7 @@ void add_coupling(const Discretization& problem, std::vector<RimSums>& sums, std
     const double gravity =
         problem.physics.gravity ? problem.earth.reference().gravity(mesh.layer_of(contact.lower).top) : 0;
     const std::array<FluidPoint, 125> fluid = fluid_points(problem, face.element);
-    for_each_face_point(problem, face, [&](const FacePoint& point) {
+    for (const FacePoint& point : quadrature_of(problem, face)) {
       const int in_fluid = mesh.points(face.element)[point.local], in_solid = solid[point.local % 25];
       const double density = fluid[point.local].hydrostatic;
       sums[in_fluid].coupling += density * point.area;
@@ -139,7 +107,7 @@ void add_coupling(const Discretization& problem, std::vector<RimSums>& sums, std
       rim[in_fluid].partner = in_solid;
       rim[in_solid].partner = in_fluid;
       rim[in_solid].buoyancy = static_cast<float>(fluid_below ? gravity : -gravity);
-    });
+    }
   }
 }
 

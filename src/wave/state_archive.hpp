@@ -20,6 +20,8 @@ class ArrayStore {
  public:
   virtual ~ArrayStore() = default;
   [[nodiscard]] virtual bool is_loading() const = 0;
+  /// Whether it is being read, and has no such array.
+  [[nodiscard]] virtual bool lacks(const std::string& name) const = 0;
   /// All ranks turn to the same array, which has so many bytes in all.
   virtual void select(const std::string& name, std::uint64_t bytes) = 0;
   /// Reads or writes a part of it. No part may be written twice, and what no rank writes is zero.
@@ -46,6 +48,7 @@ class StateArchive {
   StateArchive(ArrayStore& store, const Mesh& mesh, const Communicator& ranks);
 
   [[nodiscard]] bool is_loading() const { return store_.is_loading(); }
+  [[nodiscard]] bool lacks(const std::string& name) const { return store_.lacks(name); }
   [[nodiscard]] const Mesh& mesh() const { return mesh_; }
   [[nodiscard]] const Communicator& ranks() const { return ranks_; }
 

@@ -112,23 +112,23 @@ class Inversion {
   /// sides stretch with them, and with a `skin` the surfaces at that distance go half as far the other way.
   [[nodiscard]] double prediction_over_truth(const Sensitivity& kernels, double radius, double height,
                                              double skin = 0) const {
-    const std::vector<FacePoint> points = face_points(kernels, radius);
+    const std::vector<KernelPoint> points = face_points(kernels, radius);
     const auto hills = [&](Vec3 up) {
       double sum = 0;
-      for (const FacePoint& point : points) {
+      for (const KernelPoint& point : points) {
         sum += norm(point.area) * point.kernel * std::exp(-std::pow(angle_between(up, point.position) / 0.2, 2));
       }
       return sum * std::pow(std::cos(std::min(2.2 * angle_between(up, {0, 0, 1}), pi / 2)), 2);
     };
     double largest = 0, predicted = 0, actual = 0;
-    for (const FacePoint& point : points) largest = std::max(largest, std::abs(hills(point.position)));
+    for (const KernelPoint& point : points) largest = std::max(largest, std::abs(hills(point.position)));
     for (const double sign : {1, -1}) {
       MeshModel changed = model_;
       for (const double offset : std::set{0.0, skin, -skin}) {
         const double scale = sign * height / largest * (offset == 0 ? 1 : -0.5);
         lift_nodes(radius + offset, [&](Vec3 up) { return scale * hills(up); }, changed);
       }
-      for (const FacePoint& point : points) {
+      for (const KernelPoint& point : points) {
         const Vec3 moved = changed.shapes[point.element].at(point.reference).position;
         predicted += sign * point.kernel * dot(moved - point.position, point.area);
       }
@@ -138,15 +138,15 @@ class Inversion {
   }
 
  private:
-  struct FacePoint {
+  struct KernelPoint {
     int element;
     Vec3 reference, position, area;
     double kernel;
   };
 
-  [[nodiscard]] std::vector<FacePoint> face_points(const Sensitivity& kernels, double radius) const {
+  [[nodiscard]] std::vector<KernelPoint> face_points(const Sensitivity& kernels, double radius) const {
     const GllBasis& basis = gll_basis(4);
-    std::vector<FacePoint> points;
+    std::vector<KernelPoint> points;
     for (const auto& [element, kernel] : kernels.boundaries) {
       for (int line = 0; line < 25 && mesh_.layer_of(element).bottom == radius; ++line) {
         const Vec3 reference{basis.points[line % 5], basis.points[line / 5], -1};
@@ -313,6 +313,20 @@ EarthModel layered_planet(double skin = 0) {
       shells.push_back({*std::prev(top), *top, shell.at});
   }
   return flattened({"layered planet", shells});
+}
+
+TEST(KernelsOfARegion, PredictAChangeOnAnAbsorbingFace) {
+  const Inversion inversion(deep_region, every_switch, default_backend(), layered_planet());
+  const Sensitivity kernels = inversion.sensitivity({.device_budget = generous});
+  const auto expect_exact_at = [&](Vec3 centre, bool fluid, auto member, auto kernel, double size) {
+    const double ratio = inversion.prediction_over_truth(kernels, centre, 900, fluid, relative(member, kernel, size));
+    EXPECT_NEAR(ratio, 1, 0.01) << norm(centre);
+  };
+  const Vec3 side = direction_at(45 * degree, 0);
+  expect_exact_at(5200 * side, false, &PointModel::density, &PointSensitivity::density, 0.04);
+  expect_exact_at(5200 * side, false, &PointModel::a, &PointSensitivity::a, 0.04);
+  expect_exact_at(5200 * side, false, &PointModel::n, &PointSensitivity::n, 0.04);
+  expect_exact_at(3600 * side, true, &PointModel::c, &PointSensitivity::c, 0.08);
 }
 
 TEST(KernelsOfARegion, PredictQInLayersThatDifferWidely) {
