@@ -127,7 +127,7 @@ class KernelRun::Work {
         acceleration_.take(offset, true);
         products_.add_absorption(field_.displacement(), acceleration_.weight_in_rate(offset), *frame);
         if (offset == 0) products_.add_strains(field_.displacement(), *frame);
-        if (offset == 0 && observer_) observer_(step, unit);
+        if (offset == 0 && observer_) observer_->take(step, unit);
         if (offset == acceleration_.reach()) products_.add_inertia(acceleration_.values(), *frame), --index;
       }
       adjoint.retreat(step);
@@ -163,6 +163,7 @@ class KernelRun::Work {
     archive.number("next frame", at.frame);
     field_.archive(archive);
     products_.archive(archive);
+    if (observer_) observer_->sums(archive);
   }
 
   Backend& backend_;
@@ -172,7 +173,7 @@ class KernelRun::Work {
   Communicator ranks_;
   std::optional<SteadyState> steady_state_;
   TimeWarp adjoint_warp_;
-  AdjointObserver observer_;
+  std::optional<AdjointObserver> observer_;
   Sampling sampling_;
   Acceleration acceleration_;
   Products products_;

@@ -41,9 +41,12 @@ class KernelRun {
   /// In place of `forward.advance`: it also keeps the field. Once `forward.is_done()`, its seismograms can be read.
   void advance_forward(int steps);
 
-  /// For a kernel of the caller's own. `observer` is called whenever the adjoint field is at the step of a frame. A
+  /// For a kernel of the caller's own. `take` is called whenever the adjoint field is at the step of a frame. A
   /// product of the field with a force, times `unit` and summed over the calls, is the time integral of that product.
-  using AdjointObserver = std::function<void(int step, double unit)>;
+  struct AdjointObserver {
+    std::function<void(int step, double unit)> take;
+    StateDescription sums;  ///< For a checkpoint.
+  };
   void observe_adjoint(AdjointObserver observer);
 
   /// The steps of the adjoint run, with those that rebuild the forward field.

@@ -29,23 +29,29 @@ NoiseGeneration::NoiseGeneration(Device& device, Wavefield& field, const Simulat
 void NoiseGeneration::observe() {
   const FrameSampling& sampling = result_.sampling;
   const std::int64_t steps = forward_.first_step() + forward_.steps_done() - sampling.first_step;
-  const auto frame = static_cast<int>(steps / sampling.stride);
-  if (steps < 0 || steps % sampling.stride != 0 || frame >= sampling.count) return;
-  const int row = frame % rows_;
-  device_.launch(kernels::noise, "keep_surface", static_cast<int>(points_.size()), row, points_, field_.displacement(),
-                 block_);
-  if (row + 1 == rows_ || frame + 1 == sampling.count) fetch_frames(frame - row, row + 1);
+  if (steps < 0 || steps % sampling.stride != 0 || taken_ == sampling.count) return;
+  device_.launch(kernels::noise, "keep_surface", static_cast<int>(points_.size()), taken_ - fetched_, points_,
+                 field_.displacement(), block_);
+  if (++taken_ - fetched_ == rows_ || taken_ == sampling.count) fetch_frames();
 }
 
-void NoiseGeneration::fetch_frames(int first, int count) {
+void NoiseGeneration::archive(StateArchive& state, const SurfaceShare& share) {
+  fetch_frames();
+  state.number("generating frames taken", taken_);
+  fetched_ = taken_;
+  share.archive<FaceFrame>(state, "generating frames", taken_,
+                           [&](std::size_t face) { return &result_.frames[face * result_.sampling.count]; });
+}
+
+void NoiseGeneration::fetch_frames() {
   const std::int64_t frames = result_.sampling.count;
   LargeVector<Float4> values(points_.size());
-  for (int row = 0; row < count; ++row) {
+  for (int row = 0; fetched_ < taken_; ++row, ++fetched_) {
     block_.download(values, row * values.size());
     parallel_for(values.size() / points_of_face, [&](std::size_t face) {
-      FaceFrame& frame = result_.frames[face * frames + first + row];
+      FaceFrame& frame = result_.frames[face * frames + fetched_];
       frame = FaceFrame::of(std::span(values).subspan(face * points_of_face).first<points_of_face>());
-      if (first + row + 1 == frames) frame.quantum *= static_cast<float>(last_share_);
+      if (fetched_ + 1 == frames) frame.quantum *= static_cast<float>(last_share_);
     });
   }
 }

@@ -23,11 +23,13 @@ class NoiseGeneration {
 
   /// Has to be called after each step.
   void observe();
+  /// The frames so far.
+  void archive(StateArchive& state, const SurfaceShare& share);
   /// Once the simulation is done.
   [[nodiscard]] const GeneratingField& result() const { return result_; }
 
  private:
-  void fetch_frames(int first, int count);
+  void fetch_frames();
 
   Device& device_;
   Wavefield& field_;
@@ -36,6 +38,7 @@ class NoiseGeneration {
   double last_share_;  ///< The part of the last frame's interval that lies before the cut.
   DeviceBuffer<int> points_;
   int rows_;
+  int taken_ = 0, fetched_ = 0;  ///< The frames between these two are in `block_`.
   DeviceBuffer<Float4> block_;
 };
 

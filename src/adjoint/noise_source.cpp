@@ -129,6 +129,13 @@ void NoiseSource::add_products(int step, double unit, const DeviceBuffer<Float4>
                  products_);
 }
 
+void NoiseSource::archive_products(StateArchive& archive, const SurfaceShare& share) {
+  LargeVector<Float4> sums = products_.downloaded();
+  share.archive<Float4>(archive, "noise products", points_of_face,
+                        [&](std::size_t face) { return &sums[face * points_of_face]; });
+  if (archive.is_loading()) products_.upload(sums);
+}
+
 std::vector<double> NoiseSource::strength_kernel() const {
   const LargeVector<Float4> sums = products_.downloaded();
   std::vector<double> kernel(sums.size());

@@ -33,6 +33,7 @@ class NoiseSource final : public SpreadSource {
 
   /// Takes in the adjoint field, as `KernelRun::observe_adjoint` tells of it.
   void add_products(int step, double unit, const DeviceBuffer<Float4>& adjoint);
+  void archive_products(StateArchive& archive, const SurfaceShare& share);
   /// After that, the kernel of the noise's strength at each point of the surface:  delta chi = integral(K delta m) dA,
   /// with A in km².
   [[nodiscard]] std::vector<double> strength_kernel() const;

@@ -2,10 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "base/gll.hpp"
 
 namespace lehmann {
+
+SurfaceShare::SurfaceShare(const Mesh& mesh, const Communicator& ranks) : count(mesh.surface.size()) {
+  std::vector<double> counts(ranks.size());
+  counts[ranks.rank()] = static_cast<double>(count);
+  ranks.sum(counts);
+  first = static_cast<std::size_t>(std::accumulate(counts.begin(), counts.begin() + ranks.rank(), 0.0));
+  total = static_cast<std::size_t>(std::accumulate(counts.begin(), counts.end(), 0.0));
+}
 
 std::vector<SurfacePoint> surface_points(const Discretization& problem) {
   const GllBasis& basis = gll_basis(highest_degree);

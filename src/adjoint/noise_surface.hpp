@@ -11,9 +11,11 @@
 
 #include <array>
 #include <cstdint>
+#include <ranges>
 #include <vector>
 
 #include "wave/element_sets.hpp"
+#include "wave/state_archive.hpp"
 
 namespace lehmann {
 
@@ -23,6 +25,22 @@ extern const KernelLibrary noise;
 
 /// Arrays on the surface have this many points for each of `Mesh::surface`, xi fastest.
 inline constexpr int points_of_face = 25;
+
+/// Where a rank's faces stand among those of the whole surface, which are in the elements' common order.
+struct SurfaceShare {
+  /// All ranks take part.
+  SurfaceShare(const Mesh& mesh, const Communicator& ranks);
+
+  /// `width` values for each face.
+  template <class T>
+  void archive(StateArchive& state, const std::string& name, std::size_t width,
+               const std::function<T*(std::size_t face)>& values_of) const {
+    const auto own = std::views::iota(first, first + count) | std::ranges::to<std::vector<int>>();
+    state.rows<T>(name, total, width, own, values_of);
+  }
+
+  std::size_t first = 0, count, total = 0;
+};
 
 struct SurfacePoint {
   Vec3 position;

@@ -31,7 +31,7 @@ class EventRun {
   /// Null until it is prepared.
   [[nodiscard]] AdjointPass* adjoint() const { return adjoint_.get(); }
   /// Null but in a noise simulation.
-  [[nodiscard]] const NoisePass* noise() const { return noise_.get(); }
+  [[nodiscard]] NoisePass* noise() const { return noise_.get(); }
 
  private:
   Solver& solver_;

@@ -194,6 +194,7 @@ void ForwardRun::step_to_end() {
 
 void ForwardRun::archive_forward(StateArchive& archive) {
   event_->simulation().archive(archive);
+  if (NoisePass* noise = event_->noise()) noise->archive(archive);
   for (Movie& movie : movies_) movie.archive(archive, event_->simulation(), record_.time_step);
 }
 

@@ -42,12 +42,17 @@ std::unique_ptr<Simulation> NoisePass::simulate(double time_step, const Recordin
 
 void NoisePass::add_kernel_to(AdjointPass& adjoint) {
   adjoint.add_kernel(
-      [this](int step, double unit) { source_->add_products(step, unit, solver_.field().displacement()); },
+      {[this](int step, double unit) { source_->add_products(step, unit, solver_.field().displacement()); },
+       [this](StateArchive& state) { source_->archive_products(state, share_); }},
       [this] { return noise_strength_file(solver_.problem().mesh, source_->strength_kernel()); });
 }
 
 void NoisePass::observe() {
   if (generation_) generation_->observe();
+}
+
+void NoisePass::archive(StateArchive& state) {
+  if (generation_) generation_->archive(state, share_);
 }
 
 void NoisePass::write() const {

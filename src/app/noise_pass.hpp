@@ -24,6 +24,8 @@ class NoisePass {
   void add_kernel_to(AdjointPass& adjoint);
   /// Has to be called after each step.
   void observe();
+  /// What the forward loop carries beside its field.
+  void archive(StateArchive& state);
   /// Once the simulation is done: the generating field in step 1, and the files that repeat the input.
   void write() const;
 

@@ -10,7 +10,6 @@
 #include "app/signals.hpp"
 #include "base/joint_failure.hpp"
 #include "base/progress.hpp"
-#include "formats/job_keys.hpp"
 #include "wave/stability_watch.hpp"
 
 namespace lehmann {
@@ -41,14 +40,13 @@ RunCheckpoints::RunCheckpoints(const RunDirectory& run, FileRecipe adjoint, cons
       mesh_(mesh),
       ranks_(ranks),
       path_(checkpoint_path(run)),
-      is_on_(keeps_checkpoints(run.parameters)),
       parts_(run.parameters.integer("NUMBER_OF_RUNS")),
       part_(run.parameters.integer("NUMBER_OF_THIS_RUN")),
       interval_(seconds_or_never(run.parameters.number("CHECKPOINT_INTERVAL_IN_MINUTES"))),
       time_limit_(seconds_or_never(run.parameters.number("WALL_TIME_LIMIT_IN_MINUTES"))),
       adjoint_(std::move(adjoint)) {
   std::error_code counts_as_missing;
-  if (is_on_ && ranks_.max(ranks_.is_root() && exists(path_, counts_as_missing) ? 1 : 0) > 0) {
+  if (ranks_.max(ranks_.is_root() && exists(path_, counts_as_missing) ? 1 : 0) > 0) {
     open_stored();
   } else if (part_ > 1) {
     together(ranks_, [&] {
@@ -96,7 +94,7 @@ void RunCheckpoints::tell(const std::string& label, const std::string& text) con
 
 void RunCheckpoints::start(double time_step, const SolverLog* log) {
   catch_checkpoint_signal();
-  if (is_on_) catch_stop_signal();
+  catch_stop_signal();
   time_step_ = time_step;
   log_ = log;
   since_saving_ = since_poll_ = {};
@@ -136,7 +134,7 @@ void RunCheckpoints::offer(double done, const StateDescription& state) {
 }
 
 void RunCheckpoints::offer_to_stop(double done, const StateDescription& state) {
-  if (!is_on_ || --until_poll_ > 0) return;
+  if (--until_poll_ > 0) return;
   const Wishes wishes = poll();
   // At its end, a run had better write its results.
   if (done < 1 && (wishes.stop_for_signal || wishes.stop_for_time)) stop(done, state, wishes.stop_for_signal);
@@ -145,7 +143,7 @@ void RunCheckpoints::offer_to_stop(double done, const StateDescription& state) {
 
 void RunCheckpoints::secure(const StateDescription& state) {
   constexpr double longest_loss = 60;
-  if (is_on_ && saved_done_ < 1 && ranks_.max(since_saving_.seconds()) >= std::min(longest_loss, interval_)) {
+  if (saved_done_ < 1 && ranks_.max(since_saving_.seconds()) >= std::min(longest_loss, interval_)) {
     save_or_warn(1, state);
   }
 }
@@ -196,7 +194,7 @@ void RunCheckpoints::end_part() const {
 }
 
 void RunCheckpoints::finish() const {
-  if (!is_on_ || !ranks_.is_root()) return;
+  if (!ranks_.is_root()) return;
   std::error_code there_was_none;
   remove(path_, there_was_none);
   remove(PendingFile::temporary_path_of(path_), there_was_none);

@@ -58,7 +58,6 @@ class RunCheckpoints final : public Checkpoints {
   const Mesh& mesh_;
   Communicator ranks_;
   std::filesystem::path path_;
-  bool is_on_;
   int parts_, part_;
   double interval_, time_limit_;  ///< [s]; infinite if there is none.
   FileRecipe adjoint_, recipe_;

@@ -5,9 +5,6 @@
 
 namespace lehmann {
 
-/// Noise runs have none.
-inline bool keeps_checkpoints(const Parameters& parameters) { return parameters.integer("NOISE_TOMOGRAPHY") == 0; }
-
 void check_job_keys(const Parameters& parameters, Diagnostics& diagnostics);
 
 }  // namespace lehmann

@@ -3,11 +3,6 @@
 #include "formats/key_table.hpp"
 
 namespace lehmann {
-namespace {
-
-const Condition without_noise{"without `NOISE_TOMOGRAPHY`", keeps_checkpoints};
-
-}  // namespace
 
 // clang-format off
 std::vector<Key> job_keys() {
@@ -17,9 +12,9 @@ std::vector<Key> job_keys() {
                "own. See [cluster.md](cluster.md)."),
     number_key("NUMBER_OF_THIS_RUN", 1, {1, 10000}, "The part at whose end this job stops."),
     number_key("CHECKPOINT_INTERVAL_IN_MINUTES", 30.0, {0, year},
-               "Lehmann's own. The wall time between two checkpoints; 0 for none.", without_noise),
+               "Lehmann's own. The wall time between two checkpoints; 0 for none."),
     number_key("WALL_TIME_LIMIT_IN_MINUTES", 0.0, {0, year}, "Lehmann's own. The program writes a checkpoint and stops "
-               "before it has run for this long; 0 for no limit.", without_noise),
+               "before it has run for this long; 0 for no limit."),
     number_key("TIME_STEP_FACTOR", 1.0, {0.05, 1.25}, "Lehmann's own. Multiplies the time step that the solver has "
                "measured. Lower it if an instability is blamed on the step; above 1 it can cause one."),
     number_key("NUMBER_OF_SIMULTANEOUS_RUNS", 1, {1, 9999}, "The groups into which the ranks are split. Above 1, the "
@@ -37,10 +32,6 @@ void check_job_keys(const Parameters& parameters, Diagnostics& diagnostics) {
     diagnostics.error(parameters.place("NUMBER_OF_THIS_RUN"),
                       parameters.statement("NUMBER_OF_THIS_RUN") + " is out of range",
                       "1 up to " + parameters.statement("NUMBER_OF_RUNS"));
-  }
-  if (parts > 1 && !keeps_checkpoints(parameters)) {
-    diagnostics.error(parameters.place("NUMBER_OF_RUNS"),
-                      parameters.statement("NUMBER_OF_RUNS") + ", but a noise run has no checkpoints", "1");
   }
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/parallel.hpp"
 #include "formats/kernel_output.hpp"
@@ -84,14 +83,6 @@ GeneratingHeader read_generating_header(const RunDirectory& run) {
 }
 
 }  // namespace
-
-SurfaceShare::SurfaceShare(const Mesh& mesh, const Communicator& ranks) : count(mesh.surface.size()) {
-  std::vector<double> counts(ranks.size());
-  counts[ranks.rank()] = static_cast<double>(count);
-  ranks.sum(counts);
-  first = static_cast<std::size_t>(std::accumulate(counts.begin(), counts.begin() + ranks.rank(), 0.0));
-  total = static_cast<std::size_t>(std::accumulate(counts.begin(), counts.end(), 0.0));
-}
 
 std::size_t surface_faces(const RunDirectory& run) {
   const Lattice lattice(run.mesh, design_layering(run.mesh, run.model.earth));

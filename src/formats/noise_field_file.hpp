@@ -10,14 +10,6 @@
 
 namespace lehmann {
 
-/// Where a rank's faces stand among those of the whole surface, which are in the elements' common order.
-struct SurfaceShare {
-  /// All ranks take part.
-  SurfaceShare(const Mesh& mesh, const Communicator& ranks);
-
-  std::size_t first = 0, count, total = 0;
-};
-
 /// Of the whole mesh.
 std::size_t surface_faces(const RunDirectory& run);
 /// About the size of the file, which the ranks also share among their hosts' memories; 0 without noise.

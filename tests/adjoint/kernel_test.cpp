@@ -8,6 +8,7 @@
 #include "adjoint/kernel_run.hpp"
 #include "base/gll.hpp"
 #include "wave/experiment.hpp"
+#include "wave/store_in_memory.hpp"
 
 namespace lehmann {
 namespace {
@@ -58,16 +59,18 @@ class Inversion {
     adjoint_sources_[0].receiver = receivers_[0] = {site_at(68, 170, depth)};
     adjoint_sources_[1].receiver = receivers_[1] = {site_at(72, -80, depth)};
   }
+  [[nodiscard]] const Mesh& mesh() const { return mesh_; }
   void shorten_step(double factor) { time_step_ *= factor; }
 
-  [[nodiscard]] Sensitivity sensitivity(const KernelChoice& choice) const {
+  [[nodiscard]] Sensitivity sensitivity(const KernelChoice& choice,
+                                        Checkpoints& checkpoints = Checkpoints::none()) const {
     const Discretization problem{earth_, mesh_, model_, physics_};
     Wavefield field(backend_, problem, {});
     Simulation forward(backend_, field, problem, {}, time_step_, sources_, {receivers_, grid_});
     KernelRun run(backend_, field, forward, problem, {}, choice);
     run.advance_forward(forward.steps());
     int done = 0;
-    Sensitivity result = run.run_adjoint(adjoint_sources_, [&](int steps) { done = steps; });
+    Sensitivity result = run.run_adjoint(adjoint_sources_, [&](int steps) { done = steps; }, checkpoints);
     EXPECT_EQ(done, run.adjoint_steps());
     return result;
   }
@@ -327,6 +330,35 @@ TEST(KernelsOfARegion, PredictAChangeOnAnAbsorbingFace) {
   expect_exact_at(5200 * side, false, &PointModel::a, &PointSensitivity::a, 0.04);
   expect_exact_at(5200 * side, false, &PointModel::n, &PointSensitivity::n, 0.04);
   expect_exact_at(3600 * side, true, &PointModel::c, &PointSensitivity::c, 0.08);
+}
+
+struct CheckpointHalfWay final : Checkpoints {
+  explicit CheckpointHalfWay(const Mesh& mesh) : archive(store, mesh, {}) {}
+  void resume(const StateDescription& state) override {
+    if (store.loading) state(archive);
+  }
+  void offer(double done, const StateDescription& state) override {
+    if (done >= 0.5 && !store.loading) state(archive), store.loading = true;
+  }
+
+  StoreInMemory store;
+  StateArchive archive;
+};
+
+TEST(KernelsOfARegion, GoOnFromACheckpointWithoutTheFacesProducts) {
+  const Inversion inversion(small_region);
+  CheckpointHalfWay checkpoints(inversion.mesh());
+  const Sensitivity whole = inversion.sensitivity({.device_budget = generous}, checkpoints);
+  ASSERT_EQ(checkpoints.store.arrays.erase("absorption products"), 1U);  // as version 0.2.0 wrote it
+  const Sensitivity resumed = inversion.sensitivity({.device_budget = generous}, checkpoints);
+  std::set<std::size_t> on_faces, changed;
+  for (const Face face : inversion.mesh().cuts) on_faces.insert(face.element);
+  for (std::size_t e = 0; e < inversion.mesh().size(); ++e) {
+    for (std::size_t p = whole.starts[e]; p < whole.starts[e + 1]; ++p) {
+      if (resumed.points[p].density != whole.points[p].density) changed.insert(e);
+    }
+  }
+  EXPECT_EQ(changed, on_faces);
 }
 
 TEST(KernelsOfARegion, PredictQInLayersThatDifferWidely) {

@@ -77,7 +77,7 @@ class NoisyRegion : public OpenRegion {
       return {forward.seismogram(0)};
     }
     KernelRun run(*backend, field, forward, whole, {}, {.device_budget = 10 * budget, .host_budget = ample});
-    run.observe_adjoint([&](int step, double unit) { source.add_products(step, unit, field.displacement()); });
+    run.observe_adjoint({[&](int step, double unit) { source.add_products(step, unit, field.displacement()); }});
     run.advance_forward(forward.steps());
     return {forward.seismogram(0), run.run_adjoint({adjoint, 1}), source.strength_kernel()};
   }

@@ -114,6 +114,16 @@ def test_ranks_and_memory_do_not_change_the_results(example, copy):
         assert misfit(*(read_kernel(directory, name).astype(float) for directory in (copy, example))) < 0.005
 
 
+def test_each_step_goes_on_from_a_checkpoint_on_other_ranks(example, copy):
+    shutil.rmtree(copy.databases)
+    for keys in ({"NOISE_TOMOGRAPHY": 1}, STEP_2, STEP_3):
+        assert "Saved" in copy.lehmann("run", NUMBER_OF_RUNS=2, **keys).stdout
+        assert "Resumed" in copy.lehmann("run", ranks=2, NUMBER_OF_RUNS=2, NUMBER_OF_THIS_RUN=2, **keys).stdout
+    assert misfit(copy.trace(TRACE)[1], example.trace(TRACE)[1]) < 1e-3
+    for name in ("sigma", "beta"):
+        assert misfit(*(read_kernel(directory, name).astype(float) for directory in (copy, example))) < 0.005
+
+
 @pytest.mark.long
 def test_a_gradient_against_half_the_correlation_is_half_that_of_its_energy(example, copy):
     (copy.path / "OBSERVED").mkdir()

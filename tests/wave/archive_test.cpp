@@ -1,30 +1,11 @@
 /// A wavefield goes on from its archived state, on any back end and with any rim.
 #include <gtest/gtest.h>
 
-#include <algorithm>
-#include <map>
-
 #include "wave/experiment.hpp"
-#include "wave/state_archive.hpp"
+#include "wave/store_in_memory.hpp"
 
 namespace lehmann {
 namespace {
-
-struct StoreInMemory final : ArrayStore {
-  [[nodiscard]] bool is_loading() const override { return loading; }
-  void select(const std::string& name, std::uint64_t bytes) override {
-    selected = &arrays.try_emplace(name, bytes).first->second;
-    ASSERT_EQ(selected->size(), bytes) << name;
-  }
-  void transfer(std::uint64_t offset, std::span<std::byte> part) override {
-    const std::span<std::byte> stored = std::span(*selected).subspan(offset, part.size());
-    std::copy_n(loading ? stored.begin() : part.begin(), part.size(), loading ? part.begin() : stored.begin());
-  }
-
-  bool loading = false;
-  std::map<std::string, std::vector<std::byte>> arrays;
-  std::vector<std::byte>* selected = nullptr;
-};
 
 /// A chunk with solids, a fluid, attenuation and a fast rotation. A rim on faces without a condition changes nothing
 /// but the form in which their points are stepped, just as a border between ranks does.
