@@ -30,12 +30,6 @@ std::vector<float> line_table() {
   return table;
 }
 
-/// Of an element.
-std::size_t memory_records(const ElementKind& kind) {
-  const std::size_t side = MEMORY_SIDE(kind.pattern);
-  return side * side * MEMORY_LAYERS(kind.medium, kind.levels - 2 * MEMORY_MARGIN(kind.pattern));
-}
-
 /// A word of a point's memory, in records that stand as [element][layer of four words][line with memory].
 float& memory_word(const ElementKind& kind, std::span<Float4> records, std::size_t point, std::size_t word) {
   const std::size_t side = MEMORY_SIDE(kind.pattern), lines = side * side;
@@ -71,7 +65,7 @@ void compact_value(const ElementKind& kind, int row, int part, const Float4* pla
 
 LargeVector<Float4> compact_materials(const ElementSet& set) {
   const std::size_t plain_records = 25UL * MATERIAL_ROWS(set.medium) * set.levels;
-  const std::size_t records = MATERIAL_RECORDS(set.medium, set.levels);
+  const std::size_t records = material_records(set);
   LargeVector<Float4> blocks(set.materials.size() / plain_records * records);
   parallel_for(blocks.size() / records, [&](std::size_t b) {
     std::fill_n(&blocks[b * records], records, Float4{});
@@ -166,6 +160,13 @@ class GpuElements final : public ElementForces {
 };
 
 }  // namespace
+
+std::size_t memory_records(const ElementKind& kind) {
+  const std::size_t side = MEMORY_SIDE(kind.pattern);
+  return side * side * MEMORY_LAYERS(kind.medium, kind.levels - 2 * MEMORY_MARGIN(kind.pattern));
+}
+
+std::size_t material_records(const ElementKind& kind) { return MATERIAL_RECORDS(kind.medium, kind.levels); }
 
 std::unique_ptr<ElementForces> GpuBackend::prepare(std::vector<ElementSet> sets) {
   return std::make_unique<GpuElements>(*this, std::move(sets));

@@ -9,6 +9,10 @@
 
 namespace lehmann {
 
+// As a GPU stores them (gpu/compact_storage.h): the records of an element's memory, and of a block of material.
+std::size_t memory_records(const ElementKind& kind);
+std::size_t material_records(const ElementKind& kind);
+
 class GpuBackend : public Backend {
  public:
   using Backend::Backend;

@@ -27,8 +27,8 @@ ForwardFrames::ForwardFrames(Device& device, Wavefield& field, Simulation& forwa
     return static_cast<int>(ranks.min(std::min<double>(count_ + 1, static_cast<double>(budget) / (bytes + 1.0))));
   };
   const std::size_t points = field.runs().end;
-  capacity_ = std::clamp(fitting(plan.device_budget, points * sizeof(std::uint64_t) * (plan.with_acceleration ? 2 : 1)),
-                         1, std::max(count_, 1));
+  capacity_ = std::clamp(fitting(plan.device_budget, points * ForwardFrame::bytes_for_point(plan.with_acceleration)), 1,
+                         std::max(count_, 1));
   for (int i = 0; i < capacity_; ++i) {
     frames_.push_back(
         {{device, points, "forward field"}, {device, plan.with_acceleration ? points : 0, "forward field"}});

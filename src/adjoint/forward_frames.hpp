@@ -17,6 +17,10 @@ namespace lehmann {
 struct ForwardFrame {
   DeviceBuffer<std::uint64_t> field;         ///< A solid's displacement, or the second derivative of a potential.
   DeviceBuffer<std::uint64_t> acceleration;  ///< A solid's, if asked for.
+
+  static std::size_t bytes_for_point(bool with_acceleration) {
+    return sizeof(std::uint64_t) * (with_acceleration ? 2 : 1);
+  }
 };
 
 /// Frames stay on the device. If they do not all fit, the run is cut into segments that do. The last is kept from the

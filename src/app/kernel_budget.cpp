@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "adjoint/forward_frames.hpp"
 #include "app/host_memory.hpp"
 #include "formats/kernel_sets.hpp"
 
@@ -20,7 +21,7 @@ KernelBytes kernel_bytes(const Parameters& parameters, double element_points, do
   const KernelChoice choice = kernels_asked_for(parameters);
   const double point = sizeof(PointSensitivity) + (choice.stiffness ? sizeof(StiffnessSensitivity) : 0) +
                        (choice.hessian ? sizeof(StrainHessian) : 0);
-  const double frame = 8 * mesh_points * (choice.hessian ? 2 : 1);  // the Hessian needs the acceleration too
+  const double frame = mesh_points * static_cast<double>(ForwardFrame::bytes_for_point(choice.hessian));
   return {kernel_workspace_bytes(element_points, mesh_points, choice), frame, point * element_points};
 }
 

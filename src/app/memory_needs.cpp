@@ -7,19 +7,11 @@
 #include "formats/adjoint_keys.hpp"
 #include "formats/noise_field_file.hpp"
 #include "formats/slices.hpp"
-#include "runtime/host_words.hpp"
+#include "gpu/gpu_elements.hpp"
 #include "wave/simulation.hpp"
 
 namespace lehmann {
 namespace {
-
-namespace portable {
-#include "physics/tensors.h"
-// This uses the tensors.
-#include "physics/element_point.h"
-// This uses the point physics.
-#include "gpu/compact_storage.h"
-}  // namespace portable
 
 /// What NVIDIA's driver and a context hold on the host, as measured with an H100.
 constexpr double driver_bytes = 230e6;
@@ -35,19 +27,16 @@ struct SetBytes {
 
   explicit SetBytes(const MeshCensus::Set& set) {
     const ElementKind& kind = set.kind;
-    const double points = 25.0 * kind.levels, side = MEMORY_SIDE(kind.pattern);
+    const double points = 25.0 * kind.levels;
     const double defects = kind.medium == FLUID ? 0 : kind.memory_points() * sizeof(float);
     const double block = points * MATERIAL_ROWS(kind.medium) * sizeof(Float4) + defects;
     const double geometry = (points + 1) * sizeof(int) + SHAPE_RECORDS * sizeof(Float4);
-    const int remembering_levels = kind.levels - 2 * MEMORY_MARGIN(kind.pattern);
-    const int memory_layers = MEMORY_LAYERS(kind.medium, remembering_levels);
-    const int material_records = MATERIAL_RECORDS(kind.medium, kind.levels);
     plain = set.elements * (geometry + sizeof(int)) + set.blocks * block;
     packed = set.elements * sizeof(float) * (points + (3 * SHAPE_RECORDS + SOLIDS) + kind.memory_values()) +
              set.packed_blocks * block;
-    compact_copy = set.blocks * material_records * sizeof(Float4);
-    compact =
-        set.elements * (geometry + side * side * memory_layers * sizeof(Float4)) + set.blocks * defects + compact_copy;
+    compact_copy = set.blocks * static_cast<double>(material_records(kind) * sizeof(Float4));
+    compact = set.elements * (geometry + static_cast<double>(memory_records(kind) * sizeof(Float4))) +
+              set.blocks * defects + compact_copy;
   }
 };
 
