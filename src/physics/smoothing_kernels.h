@@ -22,7 +22,7 @@ KERNEL void add_gaussian_sums(int count, float sharpness, float share, float rea
                               GLOBAL const float* target_scales, GLOBAL const float4* corners, GLOBAL const int* links,
                               GLOBAL const int* clusters, GLOBAL const float4* moments, GLOBAL const float4* places,
                               GLOBAL const float* contents, GLOBAL float* sums) {
-  FOR_EACH (i, count) {
+  FOR_EACH_UNEVEN (i, count) {
     const float4 here = targets[i];
     const float across = sharpness * target_scales[i] * target_scales[i];
     const float4 a = FLOAT4(across, across, across, sharpness);

@@ -10,6 +10,7 @@
 #define FLOAT4 make_float4
 #define FLOAT_BITS __float_as_uint
 #define BITS_FLOAT __uint_as_float
+#define FOR_EACH_UNEVEN FOR_EACH
 #define FOR_EACH(i, count) \
   for (int i = static_cast<int>(blockIdx.x * blockDim.x + threadIdx.x), once = 1; once && i < (count); once = 0)
 #define LOCAL_INDEX static_cast<int>(threadIdx.x)

@@ -23,6 +23,7 @@
 #define FLOAT_BITS std::bit_cast<unsigned int>
 #define BITS_FLOAT std::bit_cast<float>
 #define FOR_EACH(i, count) _Pragma("omp for schedule(static) nowait") for (int i = 0; i < (count); ++i)
+#define FOR_EACH_UNEVEN(i, count) _Pragma("omp for schedule(dynamic, 256) nowait") for (int i = 0; i < (count); ++i)
 
 namespace lehmann {
 namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces)

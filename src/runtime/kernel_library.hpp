@@ -9,7 +9,7 @@
 ///     UNROLL         stands before a loop that has to be unrolled
 ///     KERNEL         an entry that Device::launch can name
 ///     GLOBAL         a pointer to device memory; RESTRICT promises that no other pointer reaches it
-///     FOR_EACH(i, n) every i below n, in any order and in parallel
+///     FOR_EACH(i, n) every i below n, in any order and in parallel; FOR_EACH_UNEVEN where their work differs widely
 ///     FLOAT4(...)    a float4 from its four parts
 ///     FLOAT_BITS(x)  a float's bits as an unsigned int; BITS_FLOAT(n) is the reverse
 ///

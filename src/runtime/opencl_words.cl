@@ -9,6 +9,7 @@
 #define FLOAT4(x, y, z, w) ((float4)(x, y, z, w))
 #define FLOAT_BITS as_uint
 #define BITS_FLOAT as_float
+#define FOR_EACH_UNEVEN FOR_EACH
 #define FOR_EACH(i, count) for (int i = get_global_id(0), once = 1; once && i < (count); once = 0)
 #define LOCAL_INDEX ((int)get_local_id(0))
 #define LOCAL_INDEX_Y ((int)get_local_id(1))
