@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(Lehmann VERSION 0.2.0 DESCRIPTION "Global seismic wave propagation by spectral elements" LANGUAGES C CXX)
+project(Lehmann VERSION 0.3.0 DESCRIPTION "Global seismic wave propagation by spectral elements" LANGUAGES C CXX)
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
   message(FATAL_ERROR "Lehmann needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
