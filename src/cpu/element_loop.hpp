@@ -199,8 +199,9 @@ class PackWork {
 
   STAGE void scatter() {
     const std::ptrdiff_t levels = levels_;
-    Real records[125][4];
+    Float4* const momentum = momentum_;
     for (int k = 0; k < levels; ++k) {
+      Real records[25][4];
       for (int i = 0; i < 5; ++i) {
         Real force[5][components];
         UNROLL for (int c = 0; c < components; ++c) {
@@ -213,17 +214,17 @@ class PackWork {
           Real parts[4] = {};
           UNROLL for (int c = 0; c < components; ++c) parts[c] = weight * force[j][c];
           transpose(parts);
-          UNROLL for (int q = 0; q < 4; ++q) records[5 * (levels * j + k) + i][q] = parts[q];
+          UNROLL for (int q = 0; q < 4; ++q) records[5 * j + i][q] = parts[q];
         }
       }
-    }
-    // Element by element: the lanes' points lie a power of two apart, and would contend for the same cache sets.
-    Float4* const momentum = momentum_;
-    for (int lane = 0, filled = pack_.filled; lane < filled; ++lane) {
-      const Quad* forces = reinterpret_cast<const Quad*>(records) + lane % 4 * (LANES / 4) + lane / 4;
-      const unsigned* points = pack_.points + lane;
-      _Pragma("GCC unroll 5") for (std::ptrdiff_t p = 0; p < 25 * levels; ++p) record(momentum, points[p * LANES]) +=
-          forces[p * LANES];
+      // Element by element: the lanes' points lie a power of two apart, and would contend for the same cache sets.
+      for (int lane = 0, filled = pack_.filled; lane < filled; ++lane) {
+        const Quad* forces = reinterpret_cast<const Quad*>(records) + lane % 4 * (LANES / 4) + lane / 4;
+        const unsigned* points = pack_.points + 5L * k * LANES + lane;
+        UNROLL for (std::ptrdiff_t p = 0; p < 25; ++p) {
+          record(momentum, points[(p / 5 * 5 * levels + p % 5) * LANES]) += forces[p * LANES];
+        }
+      }
     }
   }
 
