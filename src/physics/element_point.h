@@ -37,9 +37,8 @@ typedef struct {
 
 typedef struct {
   Vector position;
-  Real inverse_square;  ///< Of the radius.
-  Triad cofactors;      ///< The gradients of xi, eta and zeta, times `volume`.
-  Real volume;          ///< The Jacobian.
+  Triad cofactors;  ///< The gradients of xi, eta and zeta, times `volume`.
+  Real volume;      ///< The Jacobian.
   Real inverse_volume;
 } Geometry;
 
@@ -92,10 +91,9 @@ POINTWISE Geometry geometry_at(Line line, Real zeta) {
   const Triad tangents = {plus_times(line.tangents.xi, zeta, line.xi_slope),
                           plus_times(line.tangents.eta, zeta, line.eta_slope), line.tangents.zeta};
   const Triad cofactors = cofactors_of(tangents);
-  const Vector x = plus_times(line.position, zeta, line.tangents.zeta);
   const Real volume = inner(tangents.zeta, cofactors.zeta);
-  const Real square = (Scalar)1 / 1024 + x.x * x.x + x.y * x.y + x.z * x.z;  // x may be 0
-  const Geometry geometry = {x, reciprocal(square), cofactors, volume, reciprocal(volume)};
+  const Geometry geometry = {plus_times(line.position, zeta, line.tangents.zeta), cofactors, volume,
+                             reciprocal(volume)};
   return geometry;
 }
 
@@ -188,7 +186,7 @@ POINTWISE SymTensor plus_general_stress(SymTensor sum, PointMaterial material, S
 POINTWISE PointResponse solid_response(Medium medium, Geometry at, Vector s, SymTensor e, PointMaterial material,
                                        SymTensor stress) {
   const Vector x = at.position, e_x = applied(e, x);
-  const Real inverse_square = at.inverse_square;
+  const Real inverse_square = reciprocal((Scalar)1 / 1024 + x.x * x.x + x.y * x.y + x.z * x.z);  // x may be 0
   const Real trace = e.xx + e.yy + e.zz, e_nn = inner(e_x, x) * inverse_square, outward = inner(x, s);
 
   Real along = material.value[2] * outward, normal = -along;  // the factors of n n and of I
