@@ -8,6 +8,7 @@
 #include <deque>
 #include <mutex>
 #include <numeric>
+#include <ranges>
 #include <thread>
 #include <unordered_map>
 #include <utility>
@@ -80,8 +81,8 @@ TaskGraph::TaskGraph(const std::vector<std::vector<int>>& touched)
 void TaskGraph::run(const std::function<void(int, int)>& work) {
   if (followers_.empty()) return;
   std::vector<ReadyTasks> ready(omp_get_max_threads());
-  for (std::size_t i = first_tasks_.size(); i-- > 0;)
-    ready[i * ready.size() / first_tasks_.size()].add(first_tasks_[i]);
+  const auto set_free = [&](int task) { ready[task * ready.size() / followers_.size()].add(task); };
+  std::ranges::for_each(first_tasks_ | std::views::reverse, set_free);
   std::atomic<std::size_t> unstarted = followers_.size();
 #pragma omp parallel if (followers_.size() > 1)
   {
@@ -99,7 +100,7 @@ void TaskGraph::run(const std::function<void(int, int)>& work) {
       work(task, ready[own].newest_or(task));
       next = ready[own].take(true);
       for (const int follower : followers_[task]) {
-        if (--waiting_for_[follower] == 0) ready[own].add(follower);
+        if (--waiting_for_[follower] == 0) set_free(follower);
       }
     }
   }

@@ -11,8 +11,8 @@ namespace lehmann {
 /// touches. Every point thus gets its terms in a fixed order, and the result has the same bits on any number of
 /// threads.
 ///
-/// A thread starts on its own stretch of the tasks, and goes on with those that it has just set free, whose points are
-/// partly in its cache. When it has none, it takes one from another thread.
+/// Each thread has its own stretch of the tasks, so that their data stay near its core, and prefers those that have
+/// just been set free, whose points are partly in its cache. When it has none, it takes one from another thread.
 class TaskGraph {
  public:
   /// Two tasks touch if their lists have a number in common. Neighbours should mostly stand near each other.
