@@ -46,8 +46,8 @@ class PackWork {
         step_(step),
         displacement_(displacement),
         momentum_(momentum),
-        gradient_(gradient_along<5>(tables_.across_derivative)),
-        divergence_(divergence_along<5>(tables_.across_derivative, tables_.across_weights)) {}
+        gradient_(tables_.across.gradient),
+        divergence_(tables_.across.divergence) {}
 
   void add_forces() {
     const ElementShape& shape = *reinterpret_cast<const ElementShape*>(pack_.shape);
@@ -88,8 +88,8 @@ class PackWork {
   }
 
   STAGE void trace(const ElementShape& shape, int j) {
-    const Slab slab = slab_at(shape, Real{} + tables_.across[j]);
-    for (int i = 0; i < 5; ++i) lines_[i] = line_in(slab, Real{} + tables_.across[i]);
+    const Slab slab = slab_at(shape, Real{} + tables_.across.points[j]);
+    for (int i = 0; i < 5; ++i) lines_[i] = line_in(slab, Real{} + tables_.across.points[i]);
   }
 
   template <int levels>
@@ -101,7 +101,7 @@ class PackWork {
 
   template <int levels>
   STAGE void differentiate(int j) {
-    const auto upward = gradient_along<levels>(tables_.upward_derivative);
+    const LineDerivative<levels> upward(tables_.upward.gradient);
     const SlabValues& field = field_[j];
     for (int k = 0; k < levels; ++k) {
       UNROLL for (int c = 0; c < components; ++c) {
@@ -119,7 +119,7 @@ class PackWork {
   /// The requests for data stand between them, to hide behind it.
   STAGE void respond_in_row(int j, int k) {
     const std::ptrdiff_t row = levels_ * j + k;
-    const Real zeta = Real{} + tables_.upward[k];
+    const Real zeta = Real{} + tables_.upward.points[k];
     Geometry geometry[5];
     ROLLED for (int i = 0; i < 5; ++i) {
       geometry[i] = geometry_at(lines_[i], zeta);
@@ -139,14 +139,9 @@ class PackWork {
 
     SymTensor stress[5];
     ROLLED for (int i = 0; i < 5; ++i) {
-      const SymTensor added = tables_.remembers[5 * row + i] ? recollect_next(deformation[i]) : SymTensor{};
-      const Real* values = reinterpret_cast<const Real*>(pack_.material) + (5 * row + i) * material_values;
-      PointMaterial material{};
-      UNROLL for (int m = 0; m < material_values; ++m) material.value[m] = values[m];
-      const PointResponse response =
-          respond(medium, geometry[i], load_vector<components>(field_[j][k][i]), deformation[i], material, added);
-      stress[i] = response.stress;
-      store_vector<components>(response.body, field_[j][k][i]);
+      const std::ptrdiff_t point = 5 * row + i;
+      stress[i] = tables_.remembers[point] ? stress_at<true>(point, geometry[i], deformation[i], field_[j][k][i])
+                                           : stress_at<false>(point, geometry[i], deformation[i], field_[j][k][i]);
     }
     if (row < 5L * next_.tables->levels) prefetch_row(displacement_, next_.points + 5 * row * LANES);
 
@@ -156,6 +151,20 @@ class PackWork {
       store_vector<components>(flux.eta, by_eta_[j][k][i]);
       store_vector<components>(flux.zeta, by_zeta_[k][i]);
     }
+  }
+
+  /// Leaves the body force in place of the `field`.
+  template <bool remembers>
+  __attribute__((always_inline)) SymTensor stress_at(std::ptrdiff_t point, const Geometry& geometry,
+                                                     const Deformation& deformation, Real* field) {
+    const SymTensor added = remembers ? recollect_next(deformation) : SymTensor{};
+    const Real* values = reinterpret_cast<const Real*>(pack_.material) + point * material_values;
+    PointMaterial material{};
+    UNROLL for (int m = 0; m < material_values; ++m) material.value[m] = values[m];
+    const PointResponse response =
+        respond(medium, geometry, load_vector<components>(field), deformation, material, added);
+    store_vector<components>(response.body, field);
+    return response.stress;
   }
 
   /// Over all rows, that is its numbers and its shape, and the beginnings of its other arrays.
@@ -183,7 +192,7 @@ class PackWork {
   /// Leaves the slab's force, but for its sign, its weights and the flux along eta.
   template <int levels>
   STAGE void diverge(int j) {
-    const auto upward = divergence_along<levels>(tables_.upward_derivative, tables_.upward_weights);
+    const LineDerivative<levels> upward(tables_.upward.divergence);
     SlabValues& force = field_[j];
     for (int k = 0; k < levels; ++k) {
       UNROLL for (int c = 0; c < components; ++c) {
@@ -208,9 +217,9 @@ class PackWork {
           divergence_([&](int j) { return by_eta_[j][k][i][c]; },
                       [&](int j, Real term) { force[j][c] = field_[j][k][i][c] + term; });
         }
-        const float area = -tables_.across_weights[i] * tables_.upward_weights[k];
+        const float area = -tables_.across.weights[i] * tables_.upward.weights[k];
         UNROLL for (int j = 0; j < 5; ++j) {
-          const float weight = area * tables_.across_weights[j];
+          const float weight = area * tables_.across.weights[j];
           Real parts[4] = {};
           UNROLL for (int c = 0; c < components; ++c) parts[c] = weight * force[j][c];
           transpose(parts);

@@ -6,12 +6,11 @@
 template <int n>
 class LineDerivative {
  public:
-  template <class Entry>
-  explicit LineDerivative(Entry entry) {
+  explicit LineDerivative(const float (&matrix)[5][5]) {
     for (int i = 0; i < with_middle; ++i) {
       for (int j = 0; j < with_middle; ++j) {
-        if (i < pairs) from_even_[i][j] = Real{} + (entry(i, j) + entry(i, n - 1 - j)) / 2;
-        if (j < pairs) from_odd_[i][j] = Real{} + (entry(i, j) - entry(i, n - 1 - j)) / 2;
+        if (i < pairs) from_even_[i][j] = Real{} + (matrix[i][j] + matrix[i][n - 1 - j]) / 2;
+        if (j < pairs) from_odd_[i][j] = Real{} + (matrix[i][j] - matrix[i][n - 1 - j]) / 2;
       }
     }
   }
@@ -37,14 +36,3 @@ class LineDerivative {
   static constexpr int pairs = n / 2, with_middle = n - pairs;
   Real from_even_[pairs][with_middle], from_odd_[with_middle][pairs];
 };
-
-template <int n>
-LineDerivative<n> gradient_along(const float (&derivative)[5][5]) {
-  return LineDerivative<n>([&](int i, int j) { return derivative[i][j]; });
-}
-
-/// The weighted transpose, over the point's own weight.
-template <int n>
-LineDerivative<n> divergence_along(const float (&derivative)[5][5], const float (&weights)[5]) {
-  return LineDerivative<n>([&](int i, int j) { return weights[j] * derivative[j][i] / weights[i]; });
-}

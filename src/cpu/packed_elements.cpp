@@ -25,17 +25,21 @@ struct PackOrder {
   std::vector<std::size_t> of_point, of_slot;
 };
 
-PackTables pack_tables(const ElementSet& set, const PackOrder& order) {
-  PackTables tables{set.medium, set.levels};
-  const GllBasis &across = gll_basis(4), &upward = gll_basis(set.levels - 1);
-  for (int i = 0; i < 5; ++i) {
-    tables.across[i] = static_cast<float>(across.points[i]);
-    tables.across_weights[i] = static_cast<float>(across.weights[i]);
-    tables.upward[i] = static_cast<float>(upward.points[i]);
-    tables.upward_weights[i] = static_cast<float>(upward.weights[i]);
-    std::copy_n(across.derivative[i].begin(), 5, tables.across_derivative[i]);
-    std::copy_n(upward.derivative[i].begin(), 5, tables.upward_derivative[i]);
+PackBasis pack_basis(const GllBasis& basis) {
+  PackBasis packed{};
+  for (int i = 0; i < basis.size; ++i) {
+    packed.points[i] = static_cast<float>(basis.points[i]);
+    packed.weights[i] = static_cast<float>(basis.weights[i]);
+    for (int j = 0; j < basis.size; ++j) {
+      packed.gradient[i][j] = static_cast<float>(basis.derivative[i][j]);
+      packed.divergence[i][j] = static_cast<float>(basis.weights[j] * basis.derivative[j][i] / basis.weights[i]);
+    }
   }
+  return packed;
+}
+
+PackTables pack_tables(const ElementSet& set, const PackOrder& order) {
+  PackTables tables{set.medium, set.levels, pack_basis(gll_basis(4)), pack_basis(gll_basis(set.levels - 1))};
   for (int p = 0; p < 25 * set.levels; ++p)
     tables.remembers[order.of_point[p]] = set.memory_slot(p % 5, p / 5 % 5, p / 25) >= 0;
   return tables;
@@ -137,7 +141,7 @@ class PackedElements final : public ElementForces {
     std::size_t packs = 0;
     for (const ElementSet& set : sets) packs += set.size() / loop.lanes;
     // Longer tasks find more of their points in the cache; shorter ones keep more threads busy.
-    const std::size_t longest = std::clamp<std::size_t>(packs / 512, 1, 8);
+    const std::size_t longest = std::clamp<std::size_t>(packs / 256, 1, 8);
     std::multimap<int, std::span<const Pack>> by_place;
     for (ElementSet& set : sets) {
       const std::span<const Pack> all = sets_.emplace_back(device, set, loop.lanes).packs;

@@ -9,13 +9,18 @@
 
 namespace lehmann {
 
+/// One direction of an element.
+struct PackBasis {
+  float points[5], weights[5], gradient[5][5];
+  float divergence[5][5];  ///< The weighted transpose of the gradient, over the point's own weight.
+};
+
 /// What all the packs of a set share. It holds plain arrays, because the loops that read it are compiled for other
 /// instruction sets and must not share any inline function with the rest of the program.
 struct PackTables {
   Medium medium;
   int levels;
-  float across[5], across_weights[5], across_derivative[5][5];
-  float upward[5], upward_weights[5], upward_derivative[5][5];
+  PackBasis across, upward;
   bool remembers[125];  ///< Of each point, in a pack's order.
 };
 
