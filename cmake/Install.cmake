@@ -22,7 +22,7 @@ foreach(package CUDAToolkit EXPAT OpenCL)
 endforeach()
 include(CMakePackageConfigHelpers)
 configure_file(cmake/LehmannConfig.cmake.in package/LehmannConfig.cmake @ONLY)
-write_basic_package_version_file(package/LehmannConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/LehmannConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION lib/cmake/Lehmann COMPONENT development)
 install(EXPORT Lehmann NAMESPACE Lehmann:: FILE LehmannTargets.cmake DESTINATION lib/cmake/Lehmann
         COMPONENT development)
