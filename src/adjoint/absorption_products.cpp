@@ -68,9 +68,14 @@ void AbsorptionProducts::add_to(Sensitivity& result, double unit) const {
       point.density += (normal + tangential) / media[p].density;
       if (layer.fluid) {
         point.c += (normal + tangential) / media[p].c;
-      } else {
-        point.a += normal / media[p].a;
-        point.n += tangential / media[p].n;
+        continue;
+      }
+      const double by_a = normal * media[p].density / std::pow(impedances[p].normal, 2);
+      const double by_n = tangential * media[p].density / std::pow(impedances[p].tangential, 2);
+      point.a += static_cast<float>(by_a), point.n += static_cast<float>(by_n);
+      if (result.stiffness.empty()) continue;
+      for (const auto& [constant, of_a, of_n] : horizontal_shares) {
+        result.stiffness[result.starts[element] + p][constant] += static_cast<float>(of_a * by_a + of_n * by_n);
       }
     }
   });

@@ -38,8 +38,14 @@ std::vector<Impedance> impedances_of(const Discretization& problem, int element)
     }
     return impedances;
   }
+  const auto& extra = problem.model.layers[problem.mesh.element(element).layer].extra;
   for (std::size_t p = 0; p < media.size(); ++p) {
-    impedances[p] = {std::sqrt(media[p].density * media[p].a), std::sqrt(media[p].density * media[p].n)};
+    double a = media[p].a, n = media[p].n;
+    for (const auto& [constant, of_a, of_n] : horizontal_shares) {
+      const double added = extra.empty() ? 0 : extra[problem.model.offset(problem.mesh, element) + p][constant];
+      a += of_a * added, n += of_n * added;
+    }
+    impedances[p] = {std::sqrt(media[p].density * a), std::sqrt(media[p].density * n)};
   }
   return impedances;
 }

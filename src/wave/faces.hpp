@@ -22,6 +22,14 @@ struct Impedance {
   double normal, tangential;
 };
 
+/// What C11, C12, C22 and C66, by their places in a `Stiffness`, add to A and N in the mean over all azimuths.
+struct HorizontalShare {
+  int constant;
+  double of_a, of_n;
+};
+inline constexpr HorizontalShare horizontal_shares[] = {
+    {0, 0.375, 0.125}, {1, 0.25, -0.25}, {6, 0.375, 0.125}, {20, 0.5, 0.5}};
+
 /// Of each point of an element.
 std::vector<Impedance> impedances_of(const Discretization& problem, int element);
 

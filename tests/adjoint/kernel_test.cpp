@@ -285,6 +285,9 @@ TEST(KernelsOfARegion, PredictAnyOf21ConstantsBetweenAbsorbingFaces) {
     };
     const Vec3 centre = 5200 * direction_at(78 * degree, 40 * degree);
     EXPECT_NEAR(inversion.prediction_over_truth(kernels, centre, 700, false, change, true), 1, 0.01) << constant;
+    if (constant != 0 && constant != 20) continue;
+    const Vec3 on_face = 5200 * direction_at(45 * degree, 0);
+    EXPECT_NEAR(inversion.prediction_over_truth(kernels, on_face, 900, false, change, true), 1, 0.01) << constant;
   }
 }
 

@@ -207,8 +207,9 @@ def test_the_mask_falls_to_zero_at_the_source_and_the_hessian_peaks_near_an_end_
 
 
 def test_the_strain_hessians_are_the_kernels_of_the_sources_second_derivative(tmp_path):
-    keys = {"MODEL": "1D_isotropic_prem", "ATTENUATION": "F", "ROTATION": "F", "SAVE_MESH_FILES": "T"}
-    directory = RunDirectory(tmp_path, REGION | keys)
+    # Each of these would add a term to the kernels that is no product of strains.
+    off = dict.fromkeys(["ATTENUATION", "ROTATION", "ABSORBING_CONDITIONS"], "F")
+    directory = RunDirectory(tmp_path, REGION | off | {"MODEL": "1D_isotropic_prem", "SAVE_MESH_FILES": "T"})
     directory.lehmann("run", SAVE_FORWARD="T")
     x = (TIMES - 55) / 15
     write_adjoint_sources(directory, {"XX.WEST.MXZ": (TIMES, np.exp(-x * x))})
